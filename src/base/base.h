@@ -1,0 +1,30 @@
+/* Small things that every part of the engine uses. */
+#ifndef IRT_BASE_H
+#define IRT_BASE_H
+
+#include <iris/runtime.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
+
+/* Passes a failure up to the caller. */
+#define TRY(call)                                                                                  \
+  do {                                                                                             \
+    irt_status tried = (call);                                                                     \
+    if (tried != IRT_OK) return tried;                                                             \
+  } while (0)
+
+enum { CACHE_LINE = 64 };
+
+static inline irt_status out_of_memory(void) {
+  irt_fail(IRT_NO_MEMORY, "out of host memory");
+  return IRT_NO_MEMORY;
+}
+
+static inline size_t min_size(size_t a, size_t b) { return a < b ? a : b; }
+static inline size_t max_size(size_t a, size_t b) { return a > b ? a : b; }
+
+/* 0 for 0, then 1 + floor(log2(n)). */
+static inline unsigned bit_length(uint64_t n) { return n ? 64 - (unsigned)__builtin_clzll(n) : 0; }
+
+#endif

@@ -1,0 +1,146 @@
+/* What the engine asks of a back end: one table of functions over four kinds of opaque object.
+ *
+ *   driver    the vendor's library, loaded once for each runtime
+ *   context   one piece of hardware, opened on first need. Its logical copies share it
+ *   stream    an in-order queue of a context
+ *   event     a point in a stream
+ *
+ * The engine never overlaps the stream and event calls of one context, but makes them from any
+ * thread. The other calls may come from several threads at once. Failures are reported with
+ * irt_fail; IRT_DEVICE_LOST says that nothing enqueued in the context can be trusted. */
+#ifndef IRIS_BACKEND_H
+#define IRIS_BACKEND_H
+
+#include <iris/runtime.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { IRT_BACKEND_VERSION = 1 };
+
+/* The strings outlive the driver. */
+typedef struct irt_backend_config {
+  const char *cache_dir; /* NULL for no cache */
+  const char *compiler;
+} irt_backend_config;
+
+typedef struct irt_hardware {
+  const char *kind; /* a literal; see irt_device_info */
+  char model[128];
+  uint64_t memory;
+  uint8_t uuid[16];   /* equal when two back ends drive one card; zeros if unknown */
+  bool takes_offsets; /* a kernel's buffer may start inside an allocation */
+} irt_hardware;
+
+/* A buffer is `offset` bytes into the allocation `data`. A scalar is `size` bytes at `data`.
+ * Scratch memory is `size` bytes. An empty buffer has a NULL `data`. */
+typedef struct irt_launch_arg {
+  void *data;
+  size_t offset;
+  size_t size;
+} irt_launch_arg;
+
+/* The range is never empty. Beyond `dims`, sizes are 1 and offsets 0, and groups are 1 unless all
+ * three are 0. Exactly that range must run, or the launch must fail. */
+typedef struct irt_launch {
+  const irt_range *range;
+  const irt_launch_arg *args; /* one for each parameter */
+  unsigned threads;           /* cores leased, on the host */
+} irt_launch;
+
+typedef struct irt_program_traits {
+  bool threaded; /* a host program that can use more than one core */
+} irt_program_traits;
+
+/* One end of a copy. Pitches are the bytes from one row, or slice, to the next; the slice pitch is
+ * a multiple of the row pitch. `offset` is the first byte copied. */
+typedef struct irt_copy_end {
+  void *context; /* NULL for host memory */
+  void *data;    /* an allocation of that context, or a host address */
+  size_t offset;
+  size_t row_pitch, slice_pitch;
+} irt_copy_end;
+
+/* Never empty. At least one end is in the stream's context, and the two do not overlap. */
+typedef struct irt_copy {
+  irt_copy_end to, from;
+  size_t row_bytes, rows, slices;
+} irt_copy;
+
+/* IRT_FORM_TRANSLATED on the host exports this function. args[i] points at a buffer's first
+ * element, at a scalar's bytes, or at a size_t with the bytes of scratch memory. It returns 0, or
+ * an errno value. */
+typedef int irt_host_entry(void *const *args, const irt_range *range, unsigned threads);
+
+/* IRT_FORM_TRANSLATED on a CUDA-like device takes this by value after its own parameters, and each
+ * scratch parameter as a uint32_t offset, a multiple of 16, into dynamic shared memory. Without a
+ * group size the grid is rounded up, and the kernel skips items past `size`. A grid too large for
+ * one launch is cut into several, which `first_group` tells apart. */
+typedef struct irt_grid {
+  uint64_t size[3];
+  uint64_t offset[3];
+  uint64_t first_group[3];
+  uint32_t dims;
+} irt_grid;
+
+typedef struct irt_backend {
+  uint32_t version; /* IRT_BACKEND_VERSION */
+  const char *name;
+
+  /* Fails, with the reason that users will read, unless it finds at least one device. */
+  irt_status (*load)(const irt_backend_config *config, void **driver, unsigned *count);
+  void (*unload)(void *driver);
+  void (*describe)(void *driver, unsigned index, irt_hardware *hardware);
+  irt_status (*open)(void *driver, unsigned index, void **context);
+  void (*close)(void *context);
+
+  /* `kernel` and `version` outlive the program, and have their defaults filled in. */
+  irt_status (*build)(void *context, const irt_kernel_desc *kernel,
+                      const irt_kernel_version *version, void **program,
+                      irt_program_traits *traits);
+  void (*discard)(void *context, void *program);
+
+  /* A back end that works in host memory on the calling thread fills this slot and none below. */
+  irt_status (*run)(void *program, const irt_launch *launch);
+
+  /* IRT_NO_MEMORY makes the engine evict and try again. Nothing enqueued uses what is released. */
+  irt_status (*allocate)(void *context, size_t bytes, void **allocation);
+  void (*release)(void *context, void *allocation);
+
+  /* Optional pair: make host memory fast to copy, for every context of the driver. */
+  bool (*pin)(void *context, void *host, size_t bytes);
+  void (*unpin)(void *context, void *host);
+
+  /* Optional: whether streams of `context` can copy from `peer`, a context of the same driver. */
+  bool (*reaches)(void *context, void *peer);
+
+  irt_status (*stream_create)(void *context, void **stream);
+  void (*stream_destroy)(void *stream);
+
+  /* These enqueue and return. Scalars and the pattern are captured by the call. */
+  irt_status (*launch)(void *stream, void *program, const irt_launch *launch);
+  irt_status (*copy)(void *stream, const irt_copy *copy);
+  irt_status (*fill)(void *stream, void *allocation, size_t offset, size_t bytes,
+                     const void *pattern, size_t pattern_size);
+
+  /* Optional: whether all that was enqueued has finished, for less than an event costs. */
+  irt_status (*stream_poll)(void *stream, bool *finished);
+
+  /* Marks the end of what was enqueued so far, and makes sure that the device will get there. */
+  irt_status (*event_record)(void *stream, bool timed, void **event);
+  /* Later work in `stream` waits for `event`, of the same context. */
+  irt_status (*event_await)(void *stream, void *event);
+  /* Any failure here loses the context. */
+  irt_status (*event_poll)(void *context, void *event, bool *finished);
+  /* Between two finished, timed events. */
+  irt_status (*event_seconds)(void *context, void *from, void *to, double *seconds);
+  /* The event has finished, or the context is lost. */
+  void (*event_release)(void *context, void *event);
+} irt_backend;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
