@@ -1,0 +1,50 @@
+/* The parts of cuda.h and nvrtc.h that are used, so that the build needs no toolkit. */
+#ifndef IRT_CUDA_TYPES_H
+#define IRT_CUDA_TYPES_H
+
+#include "backend/cuda/constants.h"
+
+#include <stddef.h>
+
+#define CUDA_ENUMERATOR(name, value) name = (value),
+enum { CUDA_CONSTANTS(CUDA_ENUMERATOR) };
+#undef CUDA_ENUMERATOR
+
+typedef unsigned CUresult, CUdevice_attribute, CUfunction_attribute, CUjit_option, CUmemorytype;
+typedef int CUdevice;
+typedef unsigned long long CUdeviceptr;
+typedef struct CUctx_st *CUcontext;
+typedef struct CUmod_st *CUmodule;
+typedef struct CUfunc_st *CUfunction;
+typedef struct CUstream_st *CUstream;
+typedef struct CUevent_st *CUevent;
+
+typedef struct CUuuid_st {
+  char bytes[16];
+} CUuuid;
+
+/* The vendor's two structs have one layout. In the first, the contexts are reserved and NULL. */
+typedef struct {
+  size_t srcXInBytes, srcY, srcZ, srcLOD;
+  CUmemorytype srcMemoryType;
+  const void *srcHost;
+  CUdeviceptr srcDevice;
+  void *srcArray;
+  CUcontext srcContext;
+  size_t srcPitch, srcHeight;
+
+  size_t dstXInBytes, dstY, dstZ, dstLOD;
+  CUmemorytype dstMemoryType;
+  void *dstHost;
+  CUdeviceptr dstDevice;
+  void *dstArray;
+  CUcontext dstContext;
+  size_t dstPitch, dstHeight;
+
+  size_t WidthInBytes, Height, Depth;
+} CUDA_MEMCPY3D, CUDA_MEMCPY3D_PEER;
+
+typedef unsigned nvrtcResult;
+typedef struct nvrtc_program *nvrtcProgram;
+
+#endif
