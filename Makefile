@@ -1,0 +1,21 @@
+# `make help` lists the targets and variables; docs/install.md explains them.
+
+BUILD ?= build
+PREFIX ?= /usr/local
+CFLAGS ?= -O2 -g
+
+# One shell word, whatever $1 holds.
+quote = '$(subst ','\'',$1)'
+# Every file under the folders $1 whose name matches $2.
+find = $(sort $(shell find $1 -type f -name '$2' 2>/dev/null))
+
+.DELETE_ON_ERROR:
+.SUFFIXES:
+MAKEFLAGS += --no-print-directory
+
+ifneq ($(filter setup,$(MAKECMDGOALS)),)
+include mk/setup.mk
+else
+.DEFAULT_GOAL := build
+include mk/lua.mk mk/build.mk mk/run.mk mk/test.mk mk/lint.mk
+endif

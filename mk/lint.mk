@@ -1,0 +1,36 @@
+# Formatters and linters cover tests too; the type checker reads the source alone.
+
+code_folders := src bindings lua scripts spec
+c_files := $(call find,$(code_folders),*.[ch])
+cuda_files := $(call find,scripts/bench,*.cu)
+lua_files := $(call find,$(code_folders),*.lua) $(wildcard bin/*)
+shell_files = $(shell grep -rlE '^.!.*[ /](ba)?sh$$' .ci mk scripts spec)
+
+# Kernels that tests feed to the product are its input, and compile only there.
+tidy_targets := $(addprefix tidy/,$(filter %.c,$(shell printf '%s\n' $(c_files) | grep -v /fixtures/)))
+
+.PHONY: lint lint-c lint-lua lint-shell typecheck format $(tidy_targets)
+
+lint: lint-c lint-lua lint-shell typecheck
+
+lint-c: $(tidy_targets)
+	@clang-format --dry-run -Werror $(c_files) $(cuda_files)
+
+$(tidy_targets): tidy/%:
+	@clang-tidy --quiet $* -- $(c_language) $(c_warnings) $(LUA_CFLAGS) -fno-caret-diagnostics \
+	  $(tidy_flags)
+
+lint-lua:
+	@luacheck --quiet $(lua_files) $(wildcard rocks/*.rockspec)
+	@stylua --check $(lua_files)
+
+lint-shell:
+	@shellcheck $(shell_files)
+
+typecheck:
+	@lua-language-server --check=. --checklevel=Warning --logpath=$(BUILD)/luals/log \
+	  --metapath=$(BUILD)/luals/meta
+
+format:
+	clang-format -i $(c_files) $(cuda_files)
+	stylua $(lua_files)

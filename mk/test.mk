@@ -1,0 +1,29 @@
+# C tests are programs that print TAP; specs run under busted. spec/run counts both.
+
+# The packaging specs rebuild the project several times, so they run only when named.
+SPEC ?= $(filter-out spec/packaging,$(wildcard spec/*))
+
+c_tests := $(patsubst %.c,$(BUILD)/%,$(call find,$(SPEC),*_test.c))
+specs := $(call find,$(SPEC),*_spec.lua)
+
+.PHONY: test test-c doubles
+
+# It gives `doubles` its prerequisites: the drivers' stand-ins, in $(BUILD)/doubles.
+-include spec/doubles/doubles.mk
+
+test_env := \
+  IRIS_CACHE_DIR=$(call quote,$(abspath $(BUILD))/cache/iris) \
+  POCL_CACHE_DIR=$(call quote,$(abspath $(BUILD))/cache/pocl) \
+  POCL_DEVICES='pthread pthread' \
+  LD_LIBRARY_PATH=$(call quote,$(abspath $(BUILD))/doubles)"$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH}" \
+  IRIS_TEST_BUILD=$(call quote,$(abspath $(BUILD)))
+
+test: $(c_tests) doubles $(if $(specs),$(checkout))
+	@$(checkout_env) $(test_env) spec/run $(c_tests) $(specs)
+
+test-c: $(c_tests) doubles
+	@$(test_env) spec/run $(c_tests)
+
+$(c_tests): $(BUILD)/%: $(BUILD)/obj/%.o $(engine_objects)
+	@mkdir -p $(@D)
+	$(link) -o $@ $^ $(engine_libs)
