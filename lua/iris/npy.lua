@@ -100,8 +100,11 @@ end
 ---The part of a key's value that `pattern` captures.
 ---@return string
 local function field(header, key, pattern)
-  return header:match("['\"]" .. key .. "['\"]%s*:%s*" .. pattern)
-    or fail("the header has no valid '%s'", key)
+  local value = header:match("['\"]" .. key .. "['\"]%s*:%s*" .. pattern)
+  if not value then
+    fail("the header has no valid '%s'", key)
+  end
+  return value
 end
 
 ---@return string type, integer size, integer? swap

@@ -1,0 +1,68 @@
+-- The `iris` command. Each subcommand is a module beside this one, named in SUBCOMMANDS.
+local cli = {}
+
+local SUBCOMMANDS = { "info" }
+
+---@class iris.cli.Subcommand
+---@field summary string
+---@field configure? fun(command: table) adds arguments to its argparse command
+---@field run fun(args: table) raises on failure
+
+---@return iris.cli.Subcommand
+local function subcommand(name)
+  return (require("iris.cli." .. name))
+end
+
+---Loads a module that comes from another rock, and names that rock if it is missing.
+---@param module string
+---@param rock string
+---@param debian_package string
+function cli.need(module, rock, debian_package)
+  local found, result = pcall(require, module)
+  if found then
+    return result
+  elseif tostring(result):find("module '" .. module .. "' not found", 1, true) then
+    local advice = "the rock %s is missing for %s: `luarocks install %s` or `apt install %s`"
+    result = advice:format(rock, _VERSION, rock, debian_package)
+  end
+  error(result, 0)
+end
+
+local function print_version()
+  print("iris " .. require("iris").version)
+  os.exit(0)
+end
+
+local function new_parser()
+  local argparse = cli.need("argparse", "argparse", "lua-argparse")
+  local parser = argparse("iris", "Tools for lua-iris, the heterogeneous task runtime.")
+  parser:command_target("subcommand")
+  parser:flag("--version", "Show the version and exit."):action(print_version)
+  for _, name in ipairs(SUBCOMMANDS) do
+    local module = subcommand(name)
+    local command = parser:command(name, module.summary)
+    if module.configure then
+      module.configure(command)
+    end
+  end
+  return parser
+end
+
+local function run(argv)
+  local args = new_parser():parse(argv)
+  subcommand(args.subcommand).run(args)
+  -- os.exit does not close the Lua state, which is what would shut the runtime down.
+  require("iris").finalize()
+end
+
+---@param argv string[]
+---@return integer status for os.exit
+function cli.main(argv)
+  local ok, problem = pcall(run, argv)
+  if not ok then
+    io.stderr:write("iris: ", tostring(problem), "\n")
+  end
+  return ok and 0 or 1
+end
+
+return cli
