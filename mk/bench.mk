@@ -1,0 +1,56 @@
+# The benchmark programs. A peer is built if the machine has its tools; otherwise its rows say so.
+
+NVCC ?= nvcc
+NVCC_FLAGS ?= -O3 -arch=native
+
+bench_source := scripts/bench
+bench_build := $(BUILD)/bench
+bench_headers := $(wildcard $(bench_source)/*.h)
+bench_cflags := -std=c11 -D_GNU_SOURCE $(c_warnings) $(CFLAGS)
+
+starpu = $(shell pkg-config --exists starpu-1.4 2>/dev/null && echo starpu-1.4 || echo starpu-1.3)
+starpu_cflags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(starpu)))
+succeeds = $(shell { $1; } >/dev/null 2>&1 && echo yes)
+has_openmp = $(call succeeds,echo 'int main(void) {}' | $1 -fopenmp -x c - -fsyntax-only -include omp.h)
+
+# Looking for the peers takes time, so other goals do not.
+ifneq ($(filter bench,$(MAKECMDGOALS)),)
+bench_programs := iris \
+  $(if $(call succeeds,pkg-config --exists $(starpu)),starpu) \
+  $(if $(call has_openmp,gcc),libgomp saxpy) \
+  $(if $(call has_openmp,clang),libomp) \
+  $(if $(call succeeds,command -v $(NVCC)),cuda)
+endif
+
+.PHONY: bench
+
+bench: $(checkout) $(addprefix $(bench_build)/,$(bench_programs))
+	@$(checkout_env) BENCH_BUILD=$(call quote,$(abspath $(bench_build))) \
+	  IRIS_CACHE_DIR=$(call quote,$(abspath $(BUILD))/cache/iris) \
+	  ONLY=$(call quote,$(ONLY)) QUICK=$(call quote,$(QUICK)) \
+	  $(lua_build)/bin/lua $(bench_source)/main.lua $(call find,$(bench_source)/rows,*.lua)
+
+$(addprefix $(bench_build)/,$(bench_programs)): $(bench_headers) $(BUILD)/flags | $(bench_build)
+
+$(bench_build):
+	@mkdir -p $@
+
+$(bench_build)/iris: $(bench_source)/patterns.c $(bench_source)/ours/runtime.c $(library)
+	$(CC) $(bench_cflags) -Isrc/include -o $@ $(filter %.c,$^) -L$(BUILD) -lirt -Wl,-rpath,'$$ORIGIN/..'
+
+$(bench_build)/starpu: $(bench_source)/patterns.c $(bench_source)/peers/starpu.c
+	$(CC) $(bench_cflags) $(starpu_cflags) -o $@ $(filter %.c,$^) $$(pkg-config --libs $(starpu))
+
+$(bench_build)/libgomp: $(bench_source)/patterns.c $(bench_source)/peers/openmp.c
+	gcc $(bench_cflags) -fopenmp -o $@ $(filter %.c,$^)
+
+$(bench_build)/libomp: $(bench_source)/patterns.c $(bench_source)/peers/openmp.c
+	clang $(bench_cflags) -fopenmp=libomp -o $@ $(filter %.c,$^)
+
+$(bench_build)/saxpy: $(bench_source)/peers/saxpy.c
+	gcc $(bench_cflags) -O3 -march=native -fopenmp -ffp-contract=fast -o $@ $(filter %.c,$^)
+
+$(bench_build)/cuda: $(bench_source)/peers/cuda.cu
+	$(NVCC) $(NVCC_FLAGS) -o $@ $(filter %.cu,$^) -lcuda
+
+tidy/$(bench_source)/peers/%: tidy_flags = -fopenmp $(starpu_cflags)

@@ -1,0 +1,25 @@
+-- What the benchmarks run on.
+local iris = require "iris"
+local program = require "scripts.bench.harness.program"
+
+---@class bench.Machine
+---@field cpu string
+---@field cores integer
+---@field gpu string?
+---@field no_gpu string? why there is none
+---@field lua string
+local machine = {
+  cores = tonumber((program.capture { "env", "-u", "OMP_NUM_THREADS", "nproc" }), 10),
+  lua = jit and jit.version or _VERSION,
+}
+
+iris.init { archs = "openmp:cuda" }
+for _, device in ipairs(iris.devices()) do
+  machine[device.kind] = machine[device.kind] or device.model
+end
+for _, absent in ipairs(iris.absent()) do
+  machine.no_gpu = "no CUDA GPU: " .. absent.reason
+end
+iris.finalize()
+
+return machine

@@ -1,0 +1,58 @@
+-- The table that `make bench` prints.
+local report = {}
+
+local LINE = "%-22s %15s %15s %-6s %7s %-8s %-7s %s"
+
+local function print_line(...)
+  print((LINE:format(...):gsub(" +$", "")))
+end
+
+---@param machine bench.Machine
+function report.header(machine)
+  print(("CPU: %s, %d cores"):format(machine.cpu, machine.cores))
+  print("GPU: " .. (machine.gpu or "none"))
+  print("Lua: " .. machine.lua)
+  print("Medians, with the spread of the middle half of the samples.\n")
+  print_line("row", "ours", "peer", "unit", "ratio", "target", "", "the peer")
+end
+
+---@param figure bench.Figure?
+local function format_figure(figure)
+  return figure and ("%.4g (%2.0f%%)"):format(figure.median, 100 * figure.spread) or "-"
+end
+
+---@param row bench.Row
+local function format_target(row)
+  return row.at_most and "<= " .. row.at_most or ">= " .. row.at_least
+end
+
+---@param row bench.Row
+local function verdict(row, value)
+  local met = value <= (row.at_most or math.huge) and value >= (row.at_least or 0)
+  return met and "met" or "MISSED"
+end
+
+---@param result bench.Result
+function report.result(result)
+  local row, ours, peer = result.row, result.ours, result.peer
+  local ratio, outcome, notes = "-", "not run", {}
+  if ours and peer then
+    local value = ours.median / peer.median
+    ratio, outcome, notes[1] = ("%.3f"):format(value), verdict(row, value), peer.program.label
+  elseif ours and not row.peer then
+    outcome = verdict(row, ours.median)
+  end
+  notes[#notes + 1] = result.absent
+  print_line(
+    row.name,
+    format_figure(ours),
+    format_figure(peer),
+    row.unit,
+    ratio,
+    format_target(row),
+    outcome,
+    table.concat(notes, "; ")
+  )
+end
+
+return report

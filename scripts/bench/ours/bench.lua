@@ -1,0 +1,30 @@
+-- What every benchmark program in Lua shares, as ../bench.h does for C.
+local iris = require "iris"
+
+local bench = {}
+
+---`size`, shrunk by BENCH_SCALE for trial runs.
+---@return integer
+function bench.scaled(size)
+  return math.max(1, math.floor(size * tonumber(os.getenv("BENCH_SCALE") or 1)))
+end
+
+function bench.sample(work, value)
+  print(("%s %g"):format(work, value))
+end
+
+---A portable kernel that runs on the first device of `backend`.
+function bench.kernel(backend, source, modes)
+  return iris.kernel({ source = source, modes = modes }):with { on = backend .. ":0" }
+end
+
+---@return number seconds from the call until all that `submit` submitted has finished
+function bench.time(submit)
+  iris.synchronize()
+  local start = iris.now()
+  submit()
+  iris.synchronize()
+  return iris.now() - start
+end
+
+return bench
