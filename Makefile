@@ -17,5 +17,9 @@ ifneq ($(filter setup,$(MAKECMDGOALS)),)
 include mk/setup.mk
 else
 .DEFAULT_GOAL := build
-include mk/lua.mk mk/build.mk mk/run.mk mk/test.mk mk/lint.mk
+include mk/lua.mk mk/build.mk mk/run.mk mk/test.mk mk/lint.mk mk/install.mk mk/bench.mk
+
+.PHONY: help
+help:
+	@cat mk/help.txt
 endif

@@ -5,7 +5,7 @@ later_goals := $(filter-out setup,$(MAKECMDGOALS))
 .PHONY: setup after-setup $(later_goals)
 
 setup:
-	@mk/setup $(or $(LUA_VERSION),5.4) $(later_goals)
+	@mk/setup $(if $(LUA),own,$(or $(LUA_VERSION),5.4)) $(later_goals)
 
 after-setup: setup
 	@$(MAKE) $(later_goals)

@@ -1,0 +1,50 @@
+local files = require "spec.support.files"
+local support = require "spec.packaging.support"
+
+describe("the rocks", function()
+  local dir, project
+
+  local function luarocks(version, tree, cwd, ...)
+    support.run({ "luarocks", "--lua-version=" .. version, "--tree=" .. tree, ... }, cwd)
+  end
+
+  local function assert_installs(version, verb, cwd, path_format)
+    local tree = files.make_dir(("%s/tree-%s"):format(dir, path_format:gsub("%W", "")))
+
+    luarocks(version, tree, cwd, verb, path_format:format("lua-iris"))
+    assert.matches("openmp:0", support.run_saxpy("lua" .. version, tree, version))
+    assert.is_nil(io.open(("%s/share/lua/%s/iris/cli"):format(tree, version)))
+
+    -- argparse is Debian's, which LuaRocks does not count, and no rocks server is asked.
+    luarocks(version, tree, cwd, verb, "--deps-mode=none", path_format:format("lua-iris-tools"))
+    assert.matches("\nopenmp:0", support.run({ tree .. "/bin/iris", "info" }, tree))
+  end
+
+  setup(function()
+    dir = files.temp_dir()
+    project = support.copy_project(dir .. "/project")
+    support.run({ "make", "rocks", "BUILD=" .. dir }, project)
+  end)
+
+  teardown(function()
+    files.remove(dir)
+  end)
+
+  it("install with `luarocks make`", function()
+    assert_installs("5.4", "make", project, "rocks/%s-scm-1.rockspec")
+  end)
+
+  it("install from a git URL", function()
+    local rockspec = files.read(dir .. "/rocks/lua-iris-scm-1.rockspec")
+    assert.matches("git+file://" .. project, rockspec, 1, true)
+    assert_installs("5.1", "install", dir .. "/rocks", "%s-scm-1.rockspec")
+  end)
+
+  it("install from packed rocks, with the repository gone", function()
+    assert(os.rename(project, dir .. "/moved"))
+    finally(function()
+      assert(os.rename(dir .. "/moved", project))
+    end)
+    assert_installs("5.4", "install", dir .. "/rocks", "%s-scm-1.src.rock")
+  end)
+end)

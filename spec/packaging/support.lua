@@ -1,0 +1,40 @@
+-- What the packaging specs share: a copy of the project, and a newcomer's environment.
+local files = require "spec.support.files"
+local shell = require "spec.support.shell"
+
+local support = {}
+
+-- Runs a command that must succeed, with `env` but none of the variables that `make test` sets.
+function support.run(argv, cwd, env)
+  local command = { "env", "-i", "PATH=/usr/local/bin:/usr/bin:/bin", "HOME=" .. cwd }
+  for name, value in pairs(env or {}) do
+    command[#command + 1] = name .. "=" .. value
+  end
+  for _, word in ipairs(argv) do
+    command[#command + 1] = word
+  end
+  return shell.output(command, { cwd = cwd })
+end
+
+-- Makes `dir` a git repository whose one commit is the working tree as it is now.
+function support.copy_project(dir)
+  local copy = [[
+    git ls-files -z --cached --others --exclude-standard |
+      tar -c --null --files-from=- --ignore-failed-read | tar -x -C "$1" &&
+    cd "$1" && git init -q && git add . &&
+    git -c user.name=spec -c user.email=spec@example.invalid commit -q -m copy]]
+  shell.output { "sh", "-c", copy, "sh", files.make_dir(dir) }
+  return dir
+end
+
+-- Runs the example, which checks its own result, on the modules under `prefix` and no others.
+function support.run_saxpy(interpreter, prefix, version)
+  local modules = prefix .. "/share/lua/" .. version
+  files.write(prefix .. "/saxpy.lua", files.read("scripts/saxpy.lua"))
+  return support.run({ interpreter, "saxpy.lua" }, prefix, {
+    LUA_PATH = modules .. "/?.lua;" .. modules .. "/?/init.lua",
+    LUA_CPATH = prefix .. "/lib/lua/" .. version .. "/?.so",
+  })
+end
+
+return support
