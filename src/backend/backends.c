@@ -1,0 +1,4 @@
+#include "backend/backends.h"
+
+const irt_backend *const builtin_backends[] = {&openmp_backend, &cuda_backend, &opencl_backend,
+                                               NULL};

@@ -1,0 +1,131 @@
+/* The OpenCL back end's table, errors, streams and events. */
+#include "backend/opencl/opencl.h"
+
+#include "backend/backends.h"
+
+#include <stdlib.h>
+
+/* ---- Errors ---- */
+
+static const char *error_name(cl_int error) {
+#define NAME(name, value)                                                                          \
+  case name:                                                                                       \
+    return #name;
+  switch (error) {
+    OPENCL_ERRORS(NAME)
+  default:
+    return "driver error";
+  }
+#undef NAME
+}
+
+irt_status opencl_fail(cl_int error, const char *action) {
+  bool memory = error == CL_MEM_OBJECT_ALLOCATION_FAILURE || error == CL_OUT_OF_HOST_MEMORY;
+  return irt_fail(memory ? IRT_NO_MEMORY : IRT_DRIVER_FAILED, "OpenCL could not %s: %s (%d)",
+                  action, error_name(error), error);
+}
+
+/* ---- Streams ---- */
+
+static irt_status stream_create(void *handle, void **created) {
+  const opencl_context *context = handle;
+  opencl_stream *stream = malloc(sizeof *stream);
+  if (!stream) return out_of_memory();
+  cl_int error = CL_SUCCESS;
+  stream->api = context->api;
+  stream->queue = context->api->clCreateCommandQueue(context->handle, context->device,
+                                                     CL_QUEUE_PROFILING_ENABLE, &error);
+  if (error != CL_SUCCESS) {
+    free(stream);
+    return opencl_fail(error, "create a queue");
+  }
+  *created = stream;
+  return IRT_OK;
+}
+
+static void stream_destroy(void *handle) {
+  opencl_stream *stream = handle;
+  stream->api->clReleaseCommandQueue(stream->queue);
+  free(stream);
+}
+
+/* ---- Events ---- */
+
+static irt_status event_record(void *handle, bool timed, void **event) {
+  (void)timed; /* OpenCL decides that for a whole queue */
+  const opencl_stream *stream = handle;
+  cl_event marker = NULL;
+  TRY(opencl_check(stream->api->clEnqueueMarkerWithWaitList(stream->queue, 0, NULL, &marker),
+                   "record an event"));
+  /* Unflushed, the marker may never start, and whatever polls or awaits it would hang. */
+  cl_int error = stream->api->clFlush(stream->queue);
+  if (error != CL_SUCCESS) {
+    stream->api->clReleaseEvent(marker);
+    return opencl_fail(error, "flush a queue");
+  }
+  *event = marker;
+  return IRT_OK;
+}
+
+static irt_status event_await(void *handle, void *event) {
+  const opencl_stream *stream = handle;
+  cl_event marker = event;
+  return opencl_check(stream->api->clEnqueueBarrierWithWaitList(stream->queue, 1, &marker, NULL),
+                      "make one queue wait for another");
+}
+
+static irt_status event_poll(void *handle, void *event, bool *finished) {
+  const opencl_context *context = handle;
+  cl_int state = CL_COMPLETE;
+  cl_int error = context->api->clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS,
+                                              sizeof state, &state, NULL);
+  if (error == CL_SUCCESS && state < 0) error = state;
+  *finished = state == CL_COMPLETE;
+  if (error == CL_SUCCESS) return IRT_OK;
+  return irt_fail(IRT_DEVICE_LOST, "work on an OpenCL device failed: %s (%d)", error_name(error),
+                  error);
+}
+
+static irt_status end_time(const opencl_api *api, cl_event event, cl_ulong *nanoseconds) {
+  return opencl_check(api->clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END,
+                                                   sizeof *nanoseconds, nanoseconds, NULL),
+                      "time an event");
+}
+
+static irt_status event_seconds(void *handle, void *from, void *to, double *seconds) {
+  const opencl_context *context = handle;
+  cl_ulong start = 0, end = 0;
+  TRY(end_time(context->api, from, &start));
+  TRY(end_time(context->api, to, &end));
+  *seconds = (double)(int64_t)(end - start) * 1e-9;
+  return IRT_OK;
+}
+
+static void event_release(void *handle, void *event) {
+  const opencl_context *context = handle;
+  context->api->clReleaseEvent(event);
+}
+
+const irt_backend opencl_backend = {
+    .version = IRT_BACKEND_VERSION,
+    .name = "opencl",
+    .load = opencl_load,
+    .unload = opencl_unload,
+    .describe = opencl_describe,
+    .open = opencl_open,
+    .close = opencl_close,
+    .build = opencl_build,
+    .discard = opencl_discard,
+    .allocate = opencl_allocate,
+    .release = opencl_release,
+    .stream_create = stream_create,
+    .stream_destroy = stream_destroy,
+    .launch = opencl_launch,
+    .copy = opencl_copy,
+    .fill = opencl_fill,
+    .event_record = event_record,
+    .event_await = event_await,
+    .event_poll = event_poll,
+    .event_seconds = event_seconds,
+    .event_release = event_release,
+};

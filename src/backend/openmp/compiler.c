@@ -1,0 +1,127 @@
+/* A library is always loaded from a temporary copy, so nothing that happens to the cache later can
+ * reach code that is running. */
+#include "backend/openmp/compiler.h"
+
+#include "backend/source.h"
+#include "base/cache.h"
+#include "base/process.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <gnu/libc-version.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/statvfs.h>
+#include <sys/wait.h>
+
+/* -Bsymbolic: a kernel called `step` or `index` must not resolve to the C library's function.
+ * --as-needed: only a kernel that uses OpenMP links it, which is how such kernels are known. */
+static const char *const flags[] = {"-O3",     "-march=native",  "-fopenmp",       "-fPIC",
+                                    "-shared", "-Wl,-Bsymbolic", "-Wl,--as-needed"};
+
+static const char *const variables[] = {"CPATH",       "C_INCLUDE_PATH", "LIBRARY_PATH",
+                                        "LD_RUN_PATH", "COMPILER_PATH",  "GCC_EXEC_PREFIX"};
+
+typedef struct build {
+  const host_compiler *compiler;
+  const irt_kernel_desc *kernel;
+  const irt_kernel_version *version;
+  file_path program, directory, source_file, library_file, log_file;
+  blob source, key, image, log;
+} build;
+
+static irt_status cannot_write(const char *path) {
+  return irt_fail(IRT_SYSTEM_FAILED, "cannot write %s: %s", path, strerror(errno));
+}
+
+static void make_key(build *job) {
+  blob *key = &job->key;
+  key_add_text(key, "openmp");
+  key_add(key, job->compiler->target.data, job->compiler->target.size);
+  key_add_text(key, gnu_get_libc_version());
+  key_add_text(key, job->compiler->name); /* one file may be several compilers, by its name */
+  key_add_file(key, job->program);
+  key_add_variables(key, variables, COUNT_OF(variables));
+  key_add_words(key, flags, COUNT_OF(flags));
+  key_add_words(key, job->version->options, job->version->option_count);
+  key_add(key, job->source.data, job->source.size);
+}
+
+static irt_status run_compiler(const build *job, int *wait_status) {
+  const char *const files[] = {"-o", job->library_file, job->source_file};
+  size_t option_count = job->version->option_count;
+  size_t most = 1 + COUNT_OF(flags) + COUNT_OF(files) + option_count + 2;
+  const char **argv = (const char **)calloc(most, sizeof *argv);
+  if (!argv) return out_of_memory();
+  const char **next = argv;
+  *next++ = job->program;
+  for (size_t i = 0; i < COUNT_OF(flags); i++) *next++ = flags[i];
+  for (size_t i = 0; i < COUNT_OF(files); i++) *next++ = files[i];
+  for (size_t i = 0; i < option_count; i++) *next++ = job->version->options[i];
+  *next = "-lm";
+  irt_status status = process_run(argv, job->log_file, wait_status);
+  free((void *)argv);
+  return status;
+}
+
+static irt_status compile(build *job) {
+  if (!file_replace(job->source_file, &job->source)) return cannot_write(job->source_file);
+  int wait_status = 0;
+  TRY(run_compiler(job, &wait_status));
+  if (wait_status == 0 && file_read(job->library_file, &job->image)) return IRT_OK;
+  TRY(blob_status(&job->image));
+  file_read(job->log_file, &job->log);
+  if (WIFSIGNALED(wait_status)) blob_append_text(&job->log, strsignal(WTERMSIG(wait_status)));
+  return source_rejected(job->kernel, job->compiler->name,
+                         job->log.size ? job->log.data : "it made no library and gave no reason");
+}
+
+static irt_status load(const build *job, void **library) {
+  *library = dlopen(job->library_file, RTLD_NOW | RTLD_LOCAL);
+  if (*library) return IRT_OK;
+  struct statvfs mount;
+  bool forbidden = statvfs(job->directory, &mount) == 0 && mount.f_flag & ST_NOEXEC;
+  return irt_fail(IRT_BUILD_FAILED, "cannot load kernel '%s': %s%s", job->kernel->name, dlerror(),
+                  forbidden ? "; set TMPDIR to a directory that is not mounted noexec" : "");
+}
+
+static bool load_cached(const build *job, void **library) {
+  return job->image.size && file_replace(job->library_file, &job->image) &&
+         load(job, library) == IRT_OK;
+}
+
+static irt_status build_in_directory(build *job, void **library) {
+  if (!path_format(job->source_file, "%s/kernel.c", job->directory) ||
+      !path_format(job->library_file, "%s/kernel.so", job->directory) ||
+      !path_format(job->log_file, "%s/log", job->directory))
+    return cannot_write(job->directory);
+  source_append_named(&job->source, job->kernel, job->version);
+  TRY(blob_status(&job->source));
+  make_key(job);
+  TRY(cache_get(job->compiler->cache_dir, &job->key, &job->image));
+  if (load_cached(job, library)) return IRT_OK;
+  /* An entry stops loading when a library that it links is replaced by another version. */
+  blob_free(&job->image);
+  TRY(compile(job));
+  TRY(load(job, library));
+  cache_put(job->compiler->cache_dir, &job->key, &job->image);
+  return IRT_OK;
+}
+
+irt_status host_compile(const host_compiler *compiler, const irt_kernel_desc *kernel,
+                        const irt_kernel_version *version, void **library) {
+  build job = {.compiler = compiler, .kernel = kernel, .version = version};
+  if (!process_find(compiler->name, job.program))
+    return irt_fail(IRT_BUILD_FAILED,
+                    "kernel '%s' needs a C compiler, and there is no program '%s': install gcc or "
+                    "clang, or name one with IRIS_CC",
+                    kernel->name, compiler->name);
+  TRY(temporary_directory_create(job.directory));
+  irt_status status = build_in_directory(&job, library);
+  temporary_directory_remove(job.directory);
+  blob_free(&job.source);
+  blob_free(&job.key);
+  blob_free(&job.image);
+  blob_free(&job.log);
+  return status;
+}
