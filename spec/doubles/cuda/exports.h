@@ -1,0 +1,17 @@
+/* Declares the back end's list of functions, so the compiler checks the double against it. */
+#ifndef CUDA_DOUBLE_EXPORTS_H
+#define CUDA_DOUBLE_EXPORTS_H
+
+#include "backend/cuda/functions.h"
+#include "backend/cuda/types.h"
+
+#define EXPORT(result, symbol, parameters)                                                         \
+  __attribute__((visibility("default"))) result symbol parameters;
+CUDA_FUNCTIONS(EXPORT)
+CUDA_OPTIONAL_FUNCTIONS(EXPORT)
+NVRTC_FUNCTIONS(EXPORT)
+#undef EXPORT
+
+enum { COMPUTE_CAPABILITY = 90 };
+
+#endif
