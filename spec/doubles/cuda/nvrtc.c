@@ -49,13 +49,15 @@ nvrtcResult nvrtcGetSupportedArchs(int *archs) {
 nvrtcResult nvrtcCreateProgram(nvrtcProgram *program, const char *source, const char *name,
                                int header_count, const char *const *headers,
                                const char *const *header_names) {
-  (void)headers;
-  (void)header_names;
-  if (!source || header_count != 0) return NVRTC_ERROR_INVALID_INPUT;
+  if (!source) return NVRTC_ERROR_INVALID_INPUT;
   *program = gpu_new(sizeof **program);
   gpu_program *unit = &(*program)->unit;
   unit->source = gpu_must(strdup(source));
   unit->name = gpu_must(strdup(name && *name ? name : "default_program"));
+  for (int i = 0; i < header_count; i++) {
+    gpu_strings_add(&unit->header_names, header_names[i]);
+    gpu_strings_add(&unit->header_texts, headers[i]);
+  }
   gpu_strings_add(&unit->flags, "-D__CUDACC__");
   gpu_strings_add(&unit->flags, "-D__CUDACC_RTC__");
   gpu_strings_add(&unit->flags, "-D__CUDA_ARCH__=900");
@@ -88,7 +90,7 @@ static bool take_option(nvrtcProgram program, const char *option) {
   else
     return matches("?(-)-@(default-device|device-as-default-execution-space|std=c++*|w|lineinfo|"
                    "disable-warnings|use_fast_math|restrict|fmad=*|ftz=*|prec-*=*|diag-suppress=*|"
-                   "device-int128)",
+                   "device-int128|include-path=*)",
                    option);
   return true;
 }

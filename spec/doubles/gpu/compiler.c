@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <limits.h>
 #include <spawn.h>
 #include <string.h>
@@ -41,9 +42,13 @@ static void open_workspace(workspace *space) {
     snprintf(space->files[i], PATH_MAX, "%s/%d", space->folder, i);
 }
 
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
+  (void)status, (void)type, (void)walk;
+  return remove(path);
+}
+
 static void close_workspace(workspace *space) {
-  for (int i = 0; i < FILE_COUNT; i++) unlink(space->files[i]);
-  rmdir(space->folder);
+  nftw(space->folder, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
   free(space->folder);
 }
 
@@ -87,15 +92,27 @@ static bool run(gpu_strings *command, const char *log) {
   return status == 0;
 }
 
+static void write_headers(const gpu_program *program, const workspace *space) {
+  for (size_t i = 0; i < program->header_names.count; i++) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", space->folder, program->header_names.items[i]);
+    FILE *header = gpu_must(fopen(path, "we"));
+    fputs(program->header_texts.items[i], header);
+    fclose(header);
+  }
+}
+
 static bool preprocess(const gpu_program *program, workspace *space) {
+  write_headers(program, space);
   FILE *source = gpu_must(fopen(space->files[SOURCE], "we"));
   fputs("#line 1 \"", source);
   for (const char *at = program->name; *at; at++) fprintf(source, "\\%03o", (unsigned char)*at);
   fprintf(source, "\"\n%s\n", program->source);
   fclose(source);
   gpu_strings command = {0};
-  add_all(&command, (char *[]){"g++", "-E", "-std=c++17", "-w", "-nostdinc", "-xc++",
-                               space->files[SOURCE], "-o", space->files[PREPROCESSED], NULL});
+  add_all(&command,
+          (char *[]){"g++", "-E", "-std=c++17", "-w", "-nostdinc", "-I", space->folder, "-xc++",
+                     space->files[SOURCE], "-o", space->files[PREPROCESSED], NULL});
   add_all(&command, program->flags.items);
   gpu_strings_add(&command, "-include");
   add_device_file(&command, "prelude.hpp");
@@ -181,6 +198,8 @@ void gpu_program_clear(gpu_program *program) {
   free(program->source);
   free(program->log);
   free(program->image);
+  gpu_strings_clear(&program->header_names);
+  gpu_strings_clear(&program->header_texts);
   gpu_strings_clear(&program->flags);
   gpu_strings_clear(&program->expressions);
   gpu_strings_clear(&program->symbols);

@@ -17,6 +17,7 @@ void gpu_strings_clear(gpu_strings *list);
 
 typedef struct gpu_program {
   char *name, *source;
+  gpu_strings header_names, header_texts;
   gpu_strings flags;       /* for the preprocessor */
   gpu_strings expressions; /* that name kernels with C++ linkage */
 
