@@ -36,20 +36,16 @@ irt_copy copy_simplified(const irt_copy *copy) {
   return simple;
 }
 
-static size_t row_offset(const irt_copy_end *end, size_t slice, size_t row) {
-  return end->offset + slice * end->slice_pitch + row * end->row_pitch;
-}
-
-irt_status copy_row_by_row(void *stream, const irt_copy *copy,
-                           irt_status (*copy_row)(void *stream, const irt_copy *row)) {
-  irt_copy one = *copy;
-  one.rows = one.slices = 1;
-  for (size_t slice = 0; slice < copy->slices; slice++) {
-    for (size_t row = 0; row < copy->rows; row++) {
-      one.to.offset = row_offset(&copy->to, slice, row);
-      one.from.offset = row_offset(&copy->from, slice, row);
-      TRY(copy_row(stream, &one));
-    }
-  }
-  return IRT_OK;
+irt_status copy_in_halves(void *stream, const irt_copy *copy,
+                          irt_status (*copy_half)(void *stream, const irt_copy *half)) {
+  irt_copy half = *copy;
+  bool by_slices = copy->slices > 1;
+  size_t *count = by_slices ? &half.slices : &half.rows;
+  size_t total = *count, first = total / 2;
+  *count = first;
+  TRY(copy_half(stream, &half));
+  *count = total - first;
+  half.to.offset += first * (by_slices ? half.to.slice_pitch : half.to.row_pitch);
+  half.from.offset += first * (by_slices ? half.from.slice_pitch : half.from.row_pitch);
+  return copy_half(stream, &half);
 }

@@ -8,8 +8,9 @@
  * slice pitches are those of `rows` rows. */
 irt_copy copy_simplified(const irt_copy *copy);
 
-/* For shapes that a driver refuses: calls `copy_row` with each row as a copy of its own. */
-irt_status copy_row_by_row(void *stream, const irt_copy *copy,
-                           irt_status (*copy_row)(void *stream, const irt_copy *row));
+/* For a simplified copy of several rows that a driver refuses: passes each half to `copy_half`,
+ * which may come back here. */
+irt_status copy_in_halves(void *stream, const irt_copy *copy,
+                          irt_status (*copy_half)(void *stream, const irt_copy *half));
 
 #endif

@@ -34,7 +34,7 @@ bool file_read(const char *path, blob *contents) {
   size_t before = contents->size;
   bool complete = read_all(file, contents);
   if (!complete) blob_truncate(contents, before);
-  (void)fclose(file);
+  fclose(file);
   return complete;
 }
 

@@ -23,7 +23,8 @@
   X("stdint.h", "typedef signed char int8_t; typedef unsigned char uint8_t;\n"                     \
                 "typedef short int16_t; typedef unsigned short uint16_t;\n"                        \
                 "typedef int int32_t; typedef unsigned uint32_t;\n"                                \
-                "typedef long int64_t, intptr_t; typedef unsigned long uint64_t, uintptr_t;\n")
+                "typedef long long int64_t, intptr_t;\n"                                           \
+                "typedef unsigned long long uint64_t, uintptr_t;\n")
 
 #define HEADER_NAME(name, text) (name),
 #define HEADER_TEXT(name, text) (text),
@@ -94,14 +95,32 @@ static nvrtcResult take_code(const build *job, blob *image) {
   return (job->makes_ptx ? api->nvrtcGetPTX : api->nvrtcGetCUBIN)(job->program, image->data);
 }
 
-static irt_status compile(build *job, blob *image) {
+/* Replaces any earlier attempt. `wanted`, if given, is a name to look up afterwards. */
+static nvrtcResult run_nvrtc(build *job, const char *wanted) {
   const nvrtc_api *api = &job->nvrtc.api;
-  const char *entry = job->version->entry, *symbol = entry;
+  if (job->program) api->nvrtcDestroyProgram(&job->program);
   nvrtcResult error = api->nvrtcCreateProgram(&job->program, job->source.data, "kernel.cu",
                                               COUNT_OF(header_names), header_texts, header_names);
-  if (!error && job->native) error = api->nvrtcAddNameExpression(job->program, entry);
-  if (!error) error = api->nvrtcCompileProgram(job->program, (int)job->option_count, job->options);
-  if (!error && job->native) error = api->nvrtcGetLoweredName(job->program, entry, &symbol);
+  if (!error && wanted) error = api->nvrtcAddNameExpression(job->program, wanted);
+  if (error) return error;
+  return api->nvrtcCompileProgram(job->program, (int)job->option_count, job->options);
+}
+
+/* Complaints about the name come first in the log and bury the cause, so try again without it. */
+static irt_status explain_native(build *job) {
+  nvrtcResult error = run_nvrtc(job, NULL);
+  if (error) return explain(job, error);
+  return irt_fail(IRT_BUILD_FAILED,
+                  "the CUDA version of kernel '%s' has no __global__ function '%s', or several",
+                  job->kernel->name, job->version->entry);
+}
+
+static irt_status compile(build *job, blob *image) {
+  const char *entry = job->version->entry, *symbol = entry;
+  nvrtcResult error = run_nvrtc(job, job->native ? entry : NULL);
+  if (!error && job->native)
+    error = job->nvrtc.api.nvrtcGetLoweredName(job->program, entry, &symbol);
+  if (error && job->native) return explain_native(job);
   if (!error) error = take_code(job, image);
   if (error) return explain(job, error);
   blob_append(image, "", 1);

@@ -12,7 +12,7 @@ irt_status cuda_allocate(void *handle, size_t bytes, void **allocation) {
   CUresult error = context->api->cuMemAlloc_v2(&address, bytes);
   cuda_leave(context, before);
   TRY(cuda_check(context, error, "allocate memory"));
-  *allocation = (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr): never followed
+  *allocation = (void *)(uintptr_t)address;
   return IRT_OK;
 }
 
@@ -70,11 +70,6 @@ static CUresult enqueue_row(const cuda_stream *stream, const irt_copy *copy) {
   return api->cuMemcpyDtoDAsync_v2(device_start(to), device_start(from), bytes, stream->handle);
 }
 
-static irt_status copy_row(void *handle, const irt_copy *copy) {
-  const cuda_stream *stream = handle;
-  return cuda_check(stream->context, enqueue_row(stream, copy), "copy");
-}
-
 static CUresult enqueue_box(const cuda_stream *stream, const irt_copy *copy) {
   const irt_copy_end *to = &copy->to, *from = &copy->from;
   CUDA_MEMCPY3D box = {
@@ -104,12 +99,12 @@ irt_status cuda_copy(void *handle, const irt_copy *copy) {
   const cuda_context *context = stream->context;
   irt_copy simple = copy_simplified(copy);
   size_t pitch = max_size(simple.to.row_pitch, simple.from.row_pitch);
+  if (simple.rows > 1 && pitch > context->device->largest_pitch)
+    return copy_in_halves(handle, &simple, cuda_copy);
   CUcontext before = cuda_enter(context);
-  irt_status status = simple.rows == 1 || pitch > context->device->largest_pitch
-                          ? copy_row_by_row(handle, &simple, copy_row)
-                          : cuda_check(context, enqueue_box(stream, &simple), "copy");
+  CUresult error = simple.rows == 1 ? enqueue_row(stream, &simple) : enqueue_box(stream, &simple);
   cuda_leave(context, before);
-  return status;
+  return cuda_check(context, error, "copy");
 }
 
 /* ---- Fills ---- */

@@ -47,7 +47,7 @@ static irt_status load_module(cuda_program *program, const blob *image) {
   const cuda_api *api = program->context->api;
   char log[2048] = "";
   CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-  void *values[] = {log, (void *)(sizeof log - 1)}; // NOLINT(performance-no-int-to-ptr): as asked
+  void *values[] = {log, (void *)(sizeof log - 1)};
   CUmodule module = NULL;
   CUresult error =
       api->cuModuleLoadDataEx(&module, image->data, COUNT_OF(options), options, values);
@@ -89,7 +89,8 @@ static irt_status check_parameters(const cuda_program *program) {
   if (error != CUDA_ERROR_INVALID_VALUE) return cuda_fail(&driver->api, error, "inspect a kernel");
   size_t expected = desc->param_count + !program->planner.native;
   if (count == expected) return IRT_OK;
-  return irt_fail(IRT_BUILD_FAILED, "kernel '%s' has %zu parameters, but its CUDA version has %zu",
+  return irt_fail(IRT_BUILD_FAILED,
+                  "the parameters of kernel '%s' number %zu, but %zu in its CUDA version",
                   desc->name, expected, count);
 }
 

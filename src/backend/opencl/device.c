@@ -122,7 +122,7 @@ void opencl_describe(void *handle, unsigned index, irt_hardware *hardware) {
   *hardware = (irt_hardware){.kind = kind_of(api, device),
                              .memory = device_number(api, device, CL_DEVICE_GLOBAL_MEM_SIZE)};
   blob name = device_text(api, device, CL_DEVICE_NAME);
-  (void)snprintf(hardware->model, sizeof hardware->model, "%s", blob_text(&name));
+  snprintf(hardware->model, sizeof hardware->model, "%s", blob_text(&name));
   blob_free(&name);
   blob extensions = device_text(api, device, CL_DEVICE_EXTENSIONS);
   if (strstr(blob_text(&extensions), "cl_khr_device_uuid"))

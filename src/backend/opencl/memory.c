@@ -51,10 +51,6 @@ static cl_int enqueue_row(const opencl_stream *stream, const irt_copy *copy) {
                                           to->offset, copy->row_bytes, 0, NULL, NULL);
 }
 
-static irt_status copy_row(void *stream, const irt_copy *copy) {
-  return opencl_check(enqueue_row(stream, copy), "copy");
-}
-
 /* A host end is given by the address of its first byte, so its origin is zero. */
 static void find_origin(const irt_copy_end *end, size_t origin[3]) {
   size_t offset = end->context ? end->offset : 0;
@@ -84,12 +80,12 @@ static cl_int enqueue_box(const opencl_stream *stream, const irt_copy *copy) {
 
 irt_status opencl_copy(void *handle, const irt_copy *copy) {
   irt_copy simple = copy_simplified(copy);
-  if (simple.rows == 1) return copy_row(handle, &simple);
+  if (simple.rows == 1) return opencl_check(enqueue_row(handle, &simple), "copy");
   cl_int error = enqueue_box(handle, &simple);
-  /* Within one buffer OpenCL wants equal pitches, and drivers only estimate overlap. */
-  if (simple.to.data == simple.from.data &&
-      (error == CL_INVALID_VALUE || error == CL_MEM_COPY_OVERLAP))
-    return copy_row_by_row(handle, &simple, copy_row);
+  /* NVIDIA's driver refuses some boxes that end with their buffer. Within one buffer, OpenCL wants
+   * equal pitches, and drivers only estimate overlap. */
+  if (error == CL_INVALID_VALUE || error == CL_MEM_COPY_OVERLAP)
+    return copy_in_halves(handle, &simple, opencl_copy);
   return opencl_check(error, "copy");
 }
 

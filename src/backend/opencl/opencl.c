@@ -25,6 +25,11 @@ irt_status opencl_fail(cl_int error, const char *action) {
                   action, error_name(error), error);
 }
 
+static irt_status lost(cl_int error) {
+  return irt_fail(IRT_DEVICE_LOST, "work on an OpenCL device failed: %s (%d)", error_name(error),
+                  error);
+}
+
 /* ---- Streams ---- */
 
 static irt_status stream_create(void *handle, void **created) {
@@ -61,7 +66,7 @@ static irt_status event_record(void *handle, bool timed, void **event) {
   cl_int error = stream->api->clFlush(stream->queue);
   if (error != CL_SUCCESS) {
     stream->api->clReleaseEvent(marker);
-    return opencl_fail(error, "flush a queue");
+    return lost(error);
   }
   *event = marker;
   return IRT_OK;
@@ -81,9 +86,7 @@ static irt_status event_poll(void *handle, void *event, bool *finished) {
                                               sizeof state, &state, NULL);
   if (error == CL_SUCCESS && state < 0) error = state;
   *finished = state == CL_COMPLETE;
-  if (error == CL_SUCCESS) return IRT_OK;
-  return irt_fail(IRT_DEVICE_LOST, "work on an OpenCL device failed: %s (%d)", error_name(error),
-                  error);
+  return error == CL_SUCCESS ? IRT_OK : lost(error);
 }
 
 static irt_status end_time(const opencl_api *api, cl_event event, cl_ulong *nanoseconds) {

@@ -25,14 +25,20 @@ typedef struct build {
 
 /* ---- Building ---- */
 
+/* Drivers split the options at blanks, and take quotes only inside a word: -DA=1" + 2". */
+static void append_option(blob *options, const char *option) {
+  size_t plain = strcspn(option, " \t");
+  blob_append(options, option, plain);
+  if (!option[plain]) return;
+  blob_append_text(options, "\"");
+  blob_append_text(options, option + plain);
+  blob_append_text(options, "\"");
+}
+
 static void join_options(build *job) {
   for (size_t i = 0; i < job->version->option_count; i++) {
-    const char *option = job->version->options[i];
-    const char *quote = strpbrk(option, " \t") ? "\"" : "";
     if (i > 0) blob_append_text(&job->options, " ");
-    blob_append_text(&job->options, quote);
-    blob_append_text(&job->options, option);
-    blob_append_text(&job->options, quote);
+    append_option(&job->options, job->version->options[i]);
   }
 }
 
@@ -129,8 +135,8 @@ static irt_status create_kernel(opencl_program *program, const char *entry) {
       "inspect a kernel"));
   if (count != desc->param_count)
     return irt_fail(IRT_BUILD_FAILED,
-                    "kernel '%s' has %zu parameters, but its OpenCL version has %u", desc->name,
-                    desc->param_count, count);
+                    "the parameters of kernel '%s' number %zu, but %u in its OpenCL version",
+                    desc->name, desc->param_count, count);
 
   cl_ulong used = 0;
   api->clGetKernelWorkGroupInfo(program->kernel, context->device, CL_KERNEL_LOCAL_MEM_SIZE,

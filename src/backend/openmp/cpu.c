@@ -28,7 +28,7 @@ static void read_field(char *line, irt_hardware *hardware, blob *identity) {
   line[strcspn(line, "\t:")] = '\0';
   if (identifies(line)) key_add_text(identity, value);
   if (strcmp(line, "model name") == 0)
-    (void)snprintf(hardware->model, sizeof hardware->model, "%s", value);
+    snprintf(hardware->model, sizeof hardware->model, "%s", value);
 }
 
 static void read_first_processor(irt_hardware *hardware, blob *identity) {
@@ -38,7 +38,7 @@ static void read_first_processor(irt_hardware *hardware, blob *identity) {
   size_t capacity = 0;
   while (getline(&line, &capacity, file) > 1) read_field(line, hardware, identity);
   free(line);
-  (void)fclose(file);
+  fclose(file);
 }
 
 void cpu_describe(irt_hardware *hardware, blob *identity) {
@@ -49,7 +49,7 @@ void cpu_describe(irt_hardware *hardware, blob *identity) {
   };
   struct utsname system;
   uname(&system);
-  (void)snprintf(hardware->model, sizeof hardware->model, "%s processor", system.machine);
+  snprintf(hardware->model, sizeof hardware->model, "%s processor", system.machine);
   const unsigned long features[] = {getauxval(AT_HWCAP), getauxval(AT_HWCAP2)};
   key_add_text(identity, system.machine);
   key_add(identity, features, sizeof features);
