@@ -1,0 +1,72 @@
+-- What can be learnt from a compiled kernel without loading it.
+local problem = require "iris.kernel.problem"
+
+local binary = {}
+
+local function escape(text)
+  return (text:gsub("%p", "%%%0"))
+end
+
+local function is_ptx(bytes)
+  return not bytes:find("^\127ELF")
+    and bytes:find("%.version%s") ~= nil
+    and bytes:find("%.entry%s") ~= nil
+end
+
+---The symbol of the kernel `name`: that name, or its C++ form in a CUDA binary.
+---@param origin iris.kernel.Origin
+---@param name string
+---@return string?
+function binary.find_entry(origin, name)
+  local bytes = origin.bytes or ""
+  local plain, mangled = escape(name), ("_Z%d%s[%%w_]+"):format(#name, escape(name))
+  if origin.form == "library" then
+    return bytes:find(name .. "\0", 1, true) and name or nil
+  elseif is_ptx(bytes) then
+    return bytes:match("%.entry%s+(" .. plain .. ")[%s(]")
+      or bytes:match("%.entry%s+(" .. mangled .. ")")
+  elseif bytes:find("^\127ELF") then
+    return bytes:match("%.text%.(" .. plain .. ")%z") or bytes:match("%.text%.(" .. mangled .. ")")
+  elseif bytes:find("^\80\237\85\186") then
+    return name -- a fat binary, which may be compressed
+  end
+end
+
+local function param_bits(param)
+  local bits = { float = 32, double = 64, bool = 8 }
+  return param.kind == "scalar" and (bits[param.type] or tonumber(param.type:match("%d+"))) or 64
+end
+
+---PTX does not tell a pointer from a number, but it does give the size of each parameter.
+---@param origin iris.kernel.Origin
+---@param entry string
+---@param params iris.kernel.Param[]
+function binary.check_params(origin, entry, params)
+  local bytes = origin.bytes or ""
+  local list = is_ptx(bytes) and bytes:match("%.entry%s+" .. escape(entry) .. "%s*(%b())")
+  if not list then
+    return
+  end
+  local count = 0
+  for declaration in list:gmatch("%.param([^,]*)") do
+    count = count + 1
+    local bits = tonumber(declaration:match("%.[bsuf](%d+)") or 0)
+      * tonumber(declaration:match("%[(%d+)%]") or 1)
+    local param = params[count]
+    if param and bits ~= param_bits(param) then
+      local format = "parameter %d (%s) has %d bits in the signature and %d in %s"
+      problem.mistake(nil, format, count, param.name, param_bits(param), bits, origin.path)
+    end
+  end
+  if count ~= #params then
+    problem.mistake(
+      nil,
+      "the signature has %d parameters and %s has %d",
+      #params,
+      origin.path,
+      count
+    )
+  end
+end
+
+return binary

@@ -1,0 +1,204 @@
+-- The front end's entry: from what iris.kernel was given to all that the engine needs to know.
+local Unit = require "iris.kernel.unit"
+local binary = require "iris.kernel.binary"
+local check_request = require "iris.kernel.request"
+local dialects = require "iris.kernel.dialects"
+local find_origins = require "iris.kernel.origins"
+local problem = require "iris.kernel.problem"
+local signature = require "iris.kernel.signature"
+local tables = require "iris.kernel.tables"
+local translate = require "iris.kernel.translate"
+
+---@class iris.kernel.Version
+---@field form "source"|"translated"|"binary"|"library"
+---@field entry string
+---@field code? string
+---@field path? string
+---@field options string[]
+---@field takes_range? boolean
+
+---@class iris.kernel.Description
+---@field name string
+---@field params iris.kernel.Param[]
+---@field needs_group boolean
+---@field group? integer[]
+---@field needs_range boolean
+---@field versions table<string, iris.kernel.Version>
+---@field refusals table<string, string>
+
+---An origin that has the kernel.
+---@class iris.kernel.Match: iris.kernel.Origin
+---@field entry string
+---@field kernel? iris.kernel.Function
+---@field signature? iris.kernel.Signature
+
+local function read_prototype(request)
+  local text = request.signature:gsub("[%s;]*$", "", 1) .. "\n{}"
+  local parser = Unit.read(text, "<signature>", dialects.signature, request.defines).parser
+  if #parser.functions ~= 1 then
+    local format =
+      'signature= must be one C prototype, such as "void f(const float *x, int n)", not "%s"'
+    problem.mistake(nil, format, request.signature)
+  end
+  return parser.functions[1]
+end
+
+local function infer_name(origins, prototype)
+  local first = origins[1]
+  return prototype and prototype.name
+    or first.symbol
+    or first.unit and first.unit:only_kernel_name()
+    or problem.mistake(nil, "%s needs name= or signature=", first.path)
+end
+
+-- Returns a match, or nil and the reason.
+local function match_origin(origin, name)
+  local match = tables.merge(origin, { entry = origin.symbol or name })
+  local absence
+  if origin.unit then
+    match.kernel, absence = origin.unit:find_kernel(name)
+    match.signature = match.kernel and signature.of(match.kernel, origin.backend == "openmp")
+  end
+  if origin.bytes then
+    match.entry, absence =
+      binary.find_entry(origin, name), ("%s has no kernel named %s"):format(origin.path, name)
+  elseif origin.unit then
+    match.entry = match.kernel and match.kernel.namespace .. match.kernel.name
+  end
+  return match.entry and match, absence
+end
+
+-- Returns the matches, and for each back end whose default file lacks the kernel, that reason.
+local function match_origins(origins, name)
+  local matches, absences, reasons = {}, {}, {}
+  for _, origin in ipairs(origins) do
+    local match, absence = match_origin(origin, name)
+    if match then
+      matches[#matches + 1] = match
+    elseif origin.optional then
+      absences[origin.backend or "opencl"], reasons[#reasons + 1] = absence, absence
+    else
+      problem.mistake(nil, "%s", absence)
+    end
+  end
+  return matches[1] and matches or problem.mistake(nil, "%s", table.concat(reasons, "; ")), absences
+end
+
+local function agreed_params(matches, declared)
+  local signatures = { declared }
+  for _, match in ipairs(matches) do
+    signatures[#signatures + 1] = match.signature
+  end
+  if not signatures[1] then
+    problem.mistake(
+      nil,
+      "%s does not say what the parameters are: give signature=, or put its source beside it",
+      matches[1].path
+    )
+  end
+  return signature.merge(signatures)
+end
+
+-- A library given as a file is a compiled kernel in IRIS's form, unless its source says otherwise.
+local function takes_range(match, declared)
+  if match.backend ~= "openmp" then
+    return true
+  elseif match.signature then
+    return match.signature.takes_range
+  end
+  return match.bytes ~= nil or declared ~= nil and declared.takes_range
+end
+
+local function own_version(match, declared)
+  local version = { form = match.form, entry = match.entry, path = match.path, options = {} }
+  if match.form == "source" then
+    version.code = match.unit:code()
+  elseif match.form == "binary" then
+    version.code = match.bytes
+  end
+  if match.backend == "openmp" then
+    version.takes_range = takes_range(match, declared)
+    -- The function may be static, so the back end reaches it through this variable.
+    local export = "void (*const iris_entry)(void) = (void (*)(void))%s;\n"
+    version.code = version.code and version.code .. export:format(match.entry)
+  end
+  return version
+end
+
+-- Returns a version, or nil and the reason.
+local function version_for(backend, matches, declared, translation)
+  for _, match in ipairs(matches) do
+    if match.backend == backend then
+      return own_version(match, declared)
+    end
+  end
+  local portable = matches[1]
+  if portable.backend then
+    return nil
+  elseif backend == "opencl" then
+    return own_version(portable, declared)
+  end
+  return translation(backend)
+end
+
+local function add_launch_rules(description, match, declared)
+  local group = match.kernel and match.kernel.attributes.group
+  if
+    group
+    and description.group
+    and table.concat(group, " ") ~= table.concat(description.group, " ")
+  then
+    problem.mistake(match.kernel.at, "the versions disagree on reqd_work_group_size")
+  end
+  description.group = description.group or group
+  description.needs_range = description.needs_range or takes_range(match, declared)
+  description.needs_group = description.needs_group
+    or match.kernel ~= nil and match.unit:uses_groups(match.kernel)
+end
+
+local function describe(spec, backends)
+  local request = check_request(spec)
+  local prototype = request.signature and read_prototype(request)
+  local declared = prototype and signature.of(prototype, true)
+  local origins = find_origins(request)
+  local name = request.name or infer_name(origins, prototype)
+  local matches, absences = match_origins(origins, name)
+  local params = agreed_params(matches, declared)
+  signature.apply_modes(params, request.modes)
+
+  local description = {
+    name = name,
+    params = params,
+    needs_group = false,
+    needs_range = false,
+    versions = {},
+    refusals = {},
+  }
+  for _, match in ipairs(matches) do
+    binary.check_params(match, match.entry, params)
+    add_launch_rules(description, match, declared)
+  end
+  local translation = not matches[1].backend and translate(matches[1].unit, matches[1].kernel)
+  for backend, present in pairs(backends) do
+    if present then
+      local version, refusal = version_for(backend, matches, declared, translation)
+      description.versions[backend] = version
+      description.refusals[backend] = not version
+          and (refusal or absences[backend] or "the kernel has no version for " .. backend)
+        or nil
+    end
+  end
+  return description
+end
+
+---@param spec string|table what iris.kernel was given
+---@param backends table<string, boolean> those that are present
+---@return iris.kernel.Description
+return function(spec, backends)
+  local description, failure = problem.catch(describe, spec, backends)
+  if failure then
+    local name = type(spec) == "table" and spec.name
+    error((type(name) == "string" and "kernel " .. name .. ": " or "") .. tostring(failure), 0)
+  end
+  return description
+end

@@ -1,0 +1,133 @@
+-- A kernel's parameters as the runtime sees them.
+local problem = require "iris.kernel.problem"
+local tables = require "iris.kernel.tables"
+local types = require "iris.kernel.types"
+
+local signature = {}
+
+---@class iris.kernel.Param
+---@field name string
+---@field kind "buffer"|"scalar"|"scratch"
+---@field type? string nil for a pointer that takes any DMEM
+---@field mode? "r"|"w"|"rw"
+
+---@class iris.kernel.Signature
+---@field params iris.kernel.Param[]
+---@field origin string where it was read, for messages
+---@field takes_range boolean a host function that ends with IRIS's offset and size
+
+local function pointer_param(name, target)
+  local element = target.element ~= "bool" and target.element or nil
+  if target.space == "local" then
+    return { name = name, kind = "scratch", type = element }
+  end
+  return { name = name, kind = "buffer", type = element, mode = target.const and "r" or "rw" }
+end
+
+local function to_param(declared, index)
+  local name, type = declared.name or "arg" .. index, declared.type
+  if type.kind == "pointer" and type.target.kind ~= "function" then
+    return pointer_param(name, types.innermost(type.target))
+  elseif not (types.is_arithmetic(type) or type.kind == "complex") then
+    problem.unsupported(
+      declared.at,
+      "passing %s by value (parameter %s)",
+      types.describe(type),
+      name
+    )
+  end
+  return { name = name, kind = "scalar", type = type.element }
+end
+
+local function is_range_pointer(declared)
+  return declared ~= nil
+    and declared.type.kind == "pointer"
+    and declared.type.target.is_size_t == true
+end
+
+---@param fn iris.kernel.Declarator
+---@param on_host boolean
+---@return iris.kernel.Signature
+function signature.of(fn, on_host)
+  if fn.type.variadic then
+    problem.unsupported(fn.at, "the variadic function %s", fn.name)
+  end
+  local params = tables.map(fn.type.parameters, to_param)
+  local count, declared = #params, fn.type.parameters or {}
+  local takes_range = on_host
+    and is_range_pointer(declared[count - 1])
+    and is_range_pointer(declared[count])
+  if takes_range then
+    params[count], params[count - 1] = nil, nil
+  end
+  return {
+    params = params,
+    origin = ("%s:%d"):format(fn.at.file, fn.at.line),
+    takes_range = takes_range,
+  }
+end
+
+local function describe(param)
+  return ("a %s%s"):format(param.kind, param.type and " of " .. param.type or "")
+end
+
+local function merge_param(ours, theirs)
+  if ours.kind ~= theirs.kind or ours.type and theirs.type and ours.type ~= theirs.type then
+    return false
+  end
+  ours.type = ours.type or theirs.type
+  ours.mode = ours.mode ~= theirs.mode and "rw" or ours.mode
+  return true
+end
+
+---The parameters that all versions agree on, with the first one's names. A buffer is read-only if
+---it is const in all.
+---@param signatures iris.kernel.Signature[]
+---@return iris.kernel.Param[]
+function signature.merge(signatures)
+  local first = signatures[1]
+  local params = tables.map(first.params, function(param)
+    return tables.merge(param)
+  end)
+  for _, other in ipairs(signatures) do
+    if #other.params ~= #params then
+      local format = "the versions disagree: %s has %d parameters and %s has %d"
+      problem.mistake(nil, format, first.origin, #params, other.origin, #other.params)
+    end
+    for index, theirs in ipairs(other.params) do
+      local ours = params[index]
+      if not merge_param(ours, theirs) then
+        local format = "the versions disagree: parameter %d (%s) is %s in %s and %s in %s"
+        problem.mistake(
+          nil,
+          format,
+          index,
+          ours.name,
+          describe(ours),
+          first.origin,
+          describe(theirs),
+          other.origin
+        )
+      end
+    end
+  end
+  return params
+end
+
+---@param params iris.kernel.Param[]
+---@param modes table<string, string>
+function signature.apply_modes(params, modes)
+  local buffers = {}
+  for _, param in ipairs(params) do
+    buffers[param.name] = param.kind == "buffer" and param or nil
+  end
+  for _, name in ipairs(tables.sorted_keys(modes)) do
+    if not buffers[name] then
+      local known = table.concat(tables.sorted_keys(buffers), ", ")
+      problem.mistake(nil, "modes names %s, which is not one of the buffers (%s)", name, known)
+    end
+    buffers[name].mode = modes[name]
+  end
+end
+
+return signature

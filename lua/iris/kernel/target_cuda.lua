@@ -1,0 +1,73 @@
+-- OpenCL C as CUDA C++ for NVRTC: a work-item is a thread, and a work-group a block.
+local Writer = require "iris.kernel.writer"
+local types = require "iris.kernel.types"
+
+---@type iris.kernel.Target
+local TARGET = {
+  backend = "cuda",
+  helper = "static __device__ inline",
+  inline = "static __device__ __forceinline__",
+  constant = "static __device__",
+  library_prefix = "",
+  special_values = { INFINITY = "__builtin_huge_valf()", NAN = '__builtin_nanf("")' },
+  barrier = "__syncthreads()",
+  unrolls = true,
+}
+
+-- irt_grid, from <iris/backend.h>.
+local PRELUDE = [[
+struct iris_item { unsigned long size[3], offset[3], first_group[3]; unsigned dims; };
+]]
+
+-- Threads that only round the grid up leave at once. A launch in one dimension skips the other tests.
+local ENTRY = [[
+#define IRIS_OUTSIDE(d, axis) \
+  (iris_grid.first_group[d] * blockDim.axis + \
+   ((unsigned long)blockIdx.axis * blockDim.axis + threadIdx.axis) >= iris_grid.size[d])
+extern "C" __global__ void $BOUNDS$ENTRY($PARAMETERS const struct iris_item iris_grid) {
+  if (IRIS_OUTSIDE(0, x)) return;
+  if (iris_grid.dims > 1 && (IRIS_OUTSIDE(1, y) || IRIS_OUTSIDE(2, z))) return;
+  $KERNEL(&iris_grid$ARGUMENTS);
+}
+]]
+
+local SCRATCH = "extern __shared__ __align__(16) char iris_scratch[];\n"
+
+local methods = {}
+
+function methods:shared_variable(variable)
+  self:emit("__shared__ %s;", self:variable_declarator(variable))
+end
+
+---@param functions iris.kernel.Function[] the kernel is the last
+---@param options {entry: string, contracts: boolean}
+---@return string code
+---@return string[] options
+return function(functions, options)
+  local kernel = functions[#functions]
+  local writer = Writer.new(methods, TARGET, kernel)
+  for _, fn in ipairs(functions) do
+    writer:define(fn)
+  end
+  local parameters, arguments, scratch = {}, {}, ""
+  for index, parameter in ipairs(kernel.parameters) do
+    local name = writer:name(parameter)
+    parameters[index], arguments[index] =
+      writer:variable_declarator(parameter) .. ", ", ", " .. name
+    if types.is_scratch(parameter.type) then
+      local cast = writer:declarator(types.value(parameter.type), "", parameter.at)
+      parameters[index], scratch = ("unsigned %s, "):format(name), SCRATCH
+      arguments[index] = (", (%s)(iris_scratch + %s)"):format(cast, name)
+    end
+  end
+  local group = kernel.attributes.group
+  local entry = Writer.fill(ENTRY, {
+    BOUNDS = group and ("__launch_bounds__(%d) "):format(group[1] * group[2] * group[3]) or "",
+    ENTRY = options.entry,
+    PARAMETERS = table.concat(parameters),
+    KERNEL = writer:name(kernel),
+    ARGUMENTS = table.concat(arguments),
+  })
+  return writer:program(PRELUDE, scratch, entry),
+    { not options.contracts and "--fmad=false" or nil }
+end

@@ -1,0 +1,214 @@
+-- C's types, with the sizes that they have in OpenCL C and on the 64-bit hosts that we run on.
+local problem = require "iris.kernel.problem"
+local tables = require "iris.kernel.tables"
+
+local types = {}
+
+---Never changed once made; a qualified type is a copy.
+---@class iris.kernel.Type
+---@field kind "void"|"integer"|"real"|"complex"|"pointer"|"array"|"record"|"function"|"opaque"
+---@field name? string
+---@field element? string the DMEM type that holds it, or its components
+---@field size? integer of a scalar
+---@field signed? boolean
+---@field target? iris.kernel.Type of a pointer, an array's element, or a function's result
+---@field length? integer of an array
+---@field record? iris.kernel.Record
+---@field parameters? iris.kernel.Declarator[]
+---@field variadic? boolean
+---@field const? boolean
+---@field volatile? boolean
+---@field restrict? boolean
+---@field space? "global"|"local"|"constant"|"private"
+---@field is_size_t? boolean
+
+---@class iris.kernel.Record
+---@field keyword "struct"|"union"
+---@field name string
+---@field at iris.kernel.Position
+---@field members? iris.kernel.Declarator[] nil until it is defined
+---@field by_name table<string, integer>
+---@field attributes iris.kernel.Attributes
+---@field layout? {size: integer, alignment: integer}
+---@field problem? iris.kernel.Problem why its members could not be read
+
+for name, size in pairs({ char = 1, short = 2, int = 4, long = 8 }) do
+  local element = "int" .. 8 * size
+  types[name] = { kind = "integer", name = name, size = size, signed = true, element = element }
+  types["u" .. name] =
+    { kind = "integer", name = "u" .. name, size = size, element = "u" .. element }
+end
+types.void = { kind = "void", name = "void" }
+types.bool = { kind = "integer", name = "bool", size = 1, element = "bool" }
+types.float = { kind = "real", name = "float", size = 4, element = "float" }
+types.double = { kind = "real", name = "double", size = 8, element = "double" }
+types.complex64 = { kind = "complex", name = "float complex", size = 8, element = "complex64" }
+types.complex128 = { kind = "complex", name = "double complex", size = 16, element = "complex128" }
+types.size_t = tables.merge(types.ulong, { is_size_t = true })
+
+local INTEGERS = { "char", "short", [4] = "int", [8] = "long" }
+
+---@param size integer
+---@param signed? boolean
+---@return iris.kernel.Type?
+function types.integer(size, signed)
+  return INTEGERS[size] and types[(signed and "" or "u") .. INTEGERS[size]]
+end
+
+---A type that can be named and pointed at, but that is not translated.
+---@param name string
+---@param element? string
+---@return iris.kernel.Type
+function types.opaque(name, element)
+  return { kind = "opaque", name = name, element = element }
+end
+
+---@param target iris.kernel.Type
+---@return iris.kernel.Type
+function types.pointer(target)
+  return { kind = "pointer", target = target, size = 8 }
+end
+
+---@param type iris.kernel.Type
+---@param qualifiers table some of const, volatile, restrict and space
+---@return iris.kernel.Type
+function types.qualify(type, qualifiers)
+  if next(qualifiers) == nil then
+    return type
+  elseif type.kind == "array" then
+    return tables.merge(type, {
+      target = types.qualify(type.target --[[@as table]], qualifiers),
+    })
+  end
+  return tables.merge(type, qualifiers)
+end
+
+---@param type iris.kernel.Type
+---@return iris.kernel.Type
+function types.without_const(type)
+  if type.kind == "array" then
+    return tables.merge(type, { target = types.without_const(type.target) })
+  end
+  return type.const and tables.merge(type, { const = false }) or type
+end
+
+---What an array, perhaps of arrays, is made of; any other type itself.
+---@param type iris.kernel.Type
+---@return iris.kernel.Type
+function types.innermost(type)
+  return type.kind == "array" and types.innermost(type.target) or type
+end
+
+---The type of a value read from an object.
+---@param type iris.kernel.Type
+---@return iris.kernel.Type
+function types.value(type)
+  if type.kind == "array" or type.kind == "pointer" then
+    return types.pointer(type.target)
+  elseif type.kind == "record" then
+    return { kind = "record", record = type.record }
+  end
+  return types.is_arithmetic(type) and types[type.name] or type
+end
+
+---@param type iris.kernel.Type
+---@return boolean
+function types.is_arithmetic(type)
+  return type.kind == "integer" or type.kind == "real"
+end
+
+---@param type iris.kernel.Type
+---@return boolean
+function types.is_scalar(type)
+  return types.is_arithmetic(type) or type.kind == "pointer"
+end
+
+---@param type iris.kernel.Type of a kernel's parameter
+---@return boolean
+function types.is_scratch(type)
+  return type.kind == "pointer" and types.innermost(type.target).space == "local"
+end
+
+---@param type iris.kernel.Type arithmetic
+---@return iris.kernel.Type
+function types.promote(type)
+  return type.size < 4 and types.int or types[type.name]
+end
+
+---C's usual arithmetic conversions.
+---@param a iris.kernel.Type
+---@param b iris.kernel.Type
+---@return iris.kernel.Type
+function types.common(a, b)
+  a, b = types.promote(a), types.promote(b)
+  if a.kind ~= b.kind then
+    return a.kind == "real" and a or b
+  elseif a.size ~= b.size then
+    return a.size > b.size and a or b
+  end
+  return a.signed and b or a
+end
+
+---How C and C++ write an arithmetic type, or void. A plain char may be unsigned there.
+---@param type iris.kernel.Type
+---@return string
+function types.spell(type)
+  return type.name == "char" and "signed char" or (type.name:gsub("^u", "unsigned "))
+end
+
+---@param type iris.kernel.Type
+---@return string
+function types.describe(type)
+  if type.record then
+    return type.record.keyword .. " " .. type.record.name
+  end
+  return type.name or ("%s of %s"):format(type.kind, types.describe(type.target))
+end
+
+---@param type iris.kernel.Type a record
+---@param at iris.kernel.Position
+---@return iris.kernel.Declarator[]
+function types.members(type, at)
+  local record = type.record --[[@as iris.kernel.Record]]
+  if record.problem then
+    error(record.problem)
+  end
+  return record.members or problem.mistake(at, "%s is not defined", types.describe(type))
+end
+
+local function round_up(size, alignment)
+  return math.ceil(size / alignment) * alignment
+end
+
+local function lay_out(type, at)
+  local record = type.record
+  local size, alignment = 0, record.attributes.aligned or 1
+  for _, member in ipairs(types.members(type, at)) do
+    local member_size, natural = types.measure(member.type, member.at)
+    local packed = record.attributes.packed or member.attributes.packed
+    local needed = math.max(packed and 1 or natural, member.attributes.aligned or 1)
+    local offset = record.keyword == "union" and 0 or round_up(size, needed)
+    size, alignment = math.max(size, offset + member_size), math.max(alignment, needed)
+  end
+  return { size = round_up(size, alignment), alignment = alignment }
+end
+
+---@param type iris.kernel.Type
+---@param at iris.kernel.Position
+---@return integer size
+---@return integer alignment
+function types.measure(type, at)
+  if type.kind == "opaque" then
+    problem.unsupported(at, "the type %s", type.name)
+  elseif type.record then
+    type.record.layout = type.record.layout or lay_out(type, at)
+    return type.record.layout.size, type.record.layout.alignment
+  elseif type.length then
+    local size, alignment = types.measure(type.target, at)
+    return size * type.length, alignment
+  end
+  local size = type.size or problem.mistake(at, "the size of %s is unknown", types.describe(type))
+  return size, size
+end
+
+return types

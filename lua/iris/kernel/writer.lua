@@ -1,0 +1,163 @@
+-- Turns parsed OpenCL C into C or C++. A target adds the kernel's entry point, and overrides the
+-- methods that it must. Every function gets `iris_item` first, for the work-item functions.
+local Output = require "iris.kernel.output"
+local problem = require "iris.kernel.problem"
+local tables = require "iris.kernel.tables"
+local types = require "iris.kernel.types"
+
+---How a target spells things.
+---@class iris.kernel.Target
+---@field backend string
+---@field helper string what a function's definition starts with
+---@field inline string the same for one that must be inlined
+---@field constant string the same for a __constant variable
+---@field library_prefix string of the C library's functions
+---@field special_values {INFINITY: string, NAN: string}
+---@field barrier? string
+---@field unrolls? boolean it knows #pragma unroll
+---@field division_traps? boolean
+---@field owns_local_memory? boolean one thread runs a whole work-group
+
+---@class iris.kernel.Writer
+---@field target iris.kernel.Target
+---@field kernel iris.kernel.Function
+---@field output iris.kernel.Output the functions
+---@field names table<table, string>
+---@field name_count integer
+---@field records iris.kernel.Record[]
+---@field builtins table the definitions in order, and true by name
+---@field constants table the same, by variable
+---@field results table<iris.kernel.Expression, string> stand-ins for what was already evaluated
+---@field keeps_restrict boolean
+---@field in_constant? boolean
+---@field shared_variable fun(self: iris.kernel.Writer, variable: iris.kernel.Variable)
+local Writer = tables.merge(
+  require "iris.kernel.write_types",
+  require "iris.kernel.write_expressions",
+  (require "iris.kernel.write_statements")
+)
+
+Writer.ITEM_PARAMETER = "const struct iris_item *iris_item"
+
+---@param methods table the target's own
+---@param target iris.kernel.Target
+---@param kernel iris.kernel.Function
+---@return any
+function Writer.new(methods, target, kernel)
+  return tables.merge(Writer, methods, {
+    target = target,
+    kernel = kernel,
+    output = Output.new(),
+    names = {},
+    name_count = 0,
+    records = {},
+    builtins = {},
+    constants = {},
+    results = {},
+    -- With barriers, other work-items change what a restrict pointer points at.
+    keeps_restrict = kernel.barriers == 0,
+  })
+end
+
+local function define_constant(self, variable)
+  local initializer = variable.initializer
+    or problem.mistake(variable.at, "the constant %s has no value", variable.name)
+  local declarator = self:declarator(variable.type, self:name(variable), variable.at)
+  local value = self:constant_expression(initializer)
+  return ("%s %s%s = %s;\n"):format(
+    self.target.constant,
+    declarator,
+    self.attributes(variable.attributes),
+    value
+  )
+end
+
+---@param variable iris.kernel.Variable
+---@return string
+function Writer:variable(variable)
+  if
+    self.in_constant
+    and variable.initializer
+    and variable.type.const
+    and types.is_arithmetic(variable.type)
+  then
+    local value = self:expression(variable.initializer)
+    return ("((%s)(%s))"):format(types.spell(variable.type), value)
+  elseif variable.storage == "constant" and not self.constants[variable] then
+    self.constants[variable] = true
+    table.insert(self.constants, define_constant(self, variable))
+  end
+  return self:name(variable)
+end
+
+---@param fn iris.kernel.Function
+---@return string[] declarators
+function Writer:parameters(fn)
+  return tables.map(fn.parameters, function(parameter)
+    return self:variable_declarator(parameter)
+  end)
+end
+
+---@param fn iris.kernel.Function
+---@param prefix string
+---@param result iris.kernel.Type
+---@param parameters string[]
+function Writer:function_head(fn, prefix, result, parameters)
+  self.attributes({ unknown = fn.attributes.unknown })
+  local head = ("%s(%s)"):format(
+    self:name(fn),
+    table.concat(
+      { self.ITEM_PARAMETER, table.concat(parameters, ", ") },
+      parameters[1] and ", " or ""
+    )
+  )
+  self.output:move_to(fn.at)
+  self:emit("%s %s", prefix, self:declarator(types.value(result), head, fn.at))
+end
+
+---Opens a function's outer block, which holds its __local variables.
+---@param fn iris.kernel.Function
+function Writer:open_body(fn)
+  self:emit("{")
+  for _, variable in ipairs(fn.variables) do
+    if variable.storage == "local" then
+      self:shared_variable(variable)
+    end
+  end
+end
+
+---@param fn iris.kernel.Function
+function Writer:define(fn)
+  local prefix = fn == self.kernel and self.target.inline or self.target.helper
+  self:function_head(fn, prefix, fn.type.target, self:parameters(fn))
+  self:open_body(fn)
+  self:statement(fn.body)
+  self:emit("}")
+end
+
+---The whole program. Call it last, when all that needs a definition has been named.
+---@param prelude string may name the kernel's structs, but not hold them
+---@param declarations string may hold them
+---@param entry string
+---@return string
+function Writer:program(prelude, declarations, entry)
+  self.output:move_to({ file = "<entry point>", line = 1 })
+  return table.concat({
+    prelude,
+    self:record_definitions(),
+    declarations,
+    table.concat(self.builtins),
+    table.concat(self.constants),
+    self.output:text(),
+    entry,
+  })
+end
+
+---@param template string with $NAME for each of `values`
+---@param values table<string, string>
+---@return string
+function Writer.fill(template, values)
+  return (template:gsub("%$([%u_]+)", values))
+end
+
+return Writer
