@@ -7,22 +7,6 @@
 
 #define DRIVER "libcuda.so.1"
 
-static irt_status bind_driver(cuda_driver *driver) {
-  static const char *const names[] = {CUDA_FUNCTIONS(LIBRARY_NAME)};
-  static const char *const optional[] = {CUDA_OPTIONAL_FUNCTIONS(LIBRARY_NAME)};
-  void *library = library_open(DRIVER);
-  if (!library)
-    return irt_fail(IRT_NO_DEVICE,
-                    "no NVIDIA driver (%s): install it, or add its directory to LD_LIBRARY_PATH",
-                    dlerror());
-  const char *missing = library_bind(library, names, COUNT_OF(names), &driver->api);
-  if (missing)
-    return irt_fail(IRT_NO_DEVICE, DRIVER " lacks %s: a driver for CUDA 11.4 or later is needed",
-                    missing);
-  library_bind(library, optional, COUNT_OF(optional), &driver->optional);
-  return IRT_OK;
-}
-
 static CUresult read_attributes(const cuda_api *api, cuda_device *device) {
   uint32_t major = 0, minor = 0;
   const struct {
@@ -81,12 +65,27 @@ static irt_status find_devices(cuda_driver *driver) {
   return error ? cuda_fail(api, error, "start") : IRT_OK;
 }
 
+static irt_status start(cuda_driver *driver) {
+  static const char *const names[] = {CUDA_FUNCTIONS(LIBRARY_NAME)};
+  static const char *const optional[] = {CUDA_OPTIONAL_FUNCTIONS(LIBRARY_NAME)};
+  void *library = library_open(DRIVER);
+  if (!library)
+    return irt_fail(IRT_NO_DEVICE,
+                    "no NVIDIA driver (%s): install it, or add its directory to LD_LIBRARY_PATH",
+                    dlerror());
+  const char *missing = library_bind(library, names, COUNT_OF(names), &driver->api);
+  if (missing)
+    return irt_fail(IRT_NO_DEVICE, DRIVER " lacks %s: a driver for CUDA 11.4 or later is needed",
+                    missing);
+  library_bind(library, optional, COUNT_OF(optional), &driver->optional);
+  return find_devices(driver);
+}
+
 irt_status cuda_load(const irt_backend_config *config, void **handle, unsigned *count) {
   cuda_driver *driver = calloc(1, sizeof *driver);
   if (!driver) return out_of_memory();
   driver->cache_dir = config->cache_dir;
-  irt_status status = bind_driver(driver);
-  if (status == IRT_OK) status = find_devices(driver);
+  irt_status status = start(driver);
   if (status != IRT_OK) {
     free(driver);
     return status;

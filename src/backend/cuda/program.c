@@ -164,7 +164,6 @@ typedef struct arguments {
     CUdeviceptr address;
     uint32_t scratch_offset;
   } values[IRT_MAX_ARGS];
-  irt_grid grid; /* a native kernel has no parameter for it, so the driver does not look */
   uint32_t scratch_bytes;
 } arguments;
 
@@ -185,18 +184,18 @@ static irt_status pack(const cuda_program *program, const irt_launch *launch, ar
       packed->pointers[i] = arg->data;
     }
   }
-  const irt_range *range = launch->range;
-  packed->grid = (irt_grid){.size = {range->size[0], range->size[1], range->size[2]},
-                            .offset = {range->offset[0], range->offset[1], range->offset[2]},
-                            .dims = range->dims};
-  packed->pointers[desc->param_count] = &packed->grid;
   return IRT_OK;
 }
 
 static CUresult launch_pieces(const cuda_stream *stream, const cuda_program *program,
-                              const grid_shape *shape, arguments *packed) {
+                              const irt_range *range, const grid_shape *shape, arguments *packed) {
+  irt_grid grid = {.size = {range->size[0], range->size[1], range->size[2]},
+                   .offset = {range->offset[0], range->offset[1], range->offset[2]},
+                   .dims = range->dims};
+  /* A native kernel has no parameter for it, so the driver does not look. */
+  packed->pointers[program->desc->param_count] = &grid;
   const grid_limits *limits = &program->planner.limits;
-  uint64_t *first = packed->grid.first_group;
+  uint64_t *first = grid.first_group;
   CUresult error = CUDA_SUCCESS;
   do {
     error = stream->context->api->cuLaunchKernel(
@@ -215,7 +214,7 @@ irt_status cuda_launch(void *handle, void *built, const irt_launch *launch) {
   TRY(grid_plan(&program->planner, launch->range, &shape));
   TRY(pack(program, launch, &packed));
   CUcontext before = cuda_enter(stream->context);
-  CUresult error = launch_pieces(stream, program, shape, &packed);
+  CUresult error = launch_pieces(stream, program, launch->range, shape, &packed);
   cuda_leave(stream->context, before);
   if (!error) return IRT_OK;
   irt_status status = cuda_fail(stream->context->api, error, "launch it");

@@ -98,7 +98,13 @@ static void *find_function(void *library, const irt_kernel_version *version) {
   if (version->form == IRT_FORM_FUNCTION) return (void *)version->function;
   /* Source may export a static function through this variable. */
   void **exported = version->form == IRT_FORM_SOURCE ? (void **)dlsym(library, "iris_entry") : NULL;
-  return exported ? *exported : dlsym(library, version->entry);
+  if (exported) return *exported;
+  void *function = dlsym(library, version->entry);
+  if (!function || version->form == IRT_FORM_LIBRARY) return function;
+  /* dlsym also searches the C library, where a static kernel may have a namesake. */
+  void *holder = library_holding(function);
+  dlclose(holder);
+  return holder == library ? function : NULL;
 }
 
 static void find_team(host_program *program) {
