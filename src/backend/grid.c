@@ -26,7 +26,8 @@ static bool is_exact(const size_t size[3], const grid_shape *shape) {
 /* The most threads along `axis`, when the other axes have `others` between them. */
 static size_t room(const grid_limits *limits, const size_t size[3], int axis, size_t threads,
                    size_t others) {
-  return min_size(min_size(size[axis], limits->block[axis]), threads / max_size(others, 1));
+  size_t most = min_size(min_size(size[axis], limits->block[axis]), threads / others);
+  return most ? most : 1;
 }
 
 /* A warp along x, for adjacent accesses; then y and z, for locality; then the rest along x. */
