@@ -1,8 +1,10 @@
 #include "backend/cuda/nvrtc.h"
 
+#include <dirent.h>
 #include <dlfcn.h>
 #include <libgen.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { OLDEST_MAJOR = 11, MOST_ARCHS = 128 };
@@ -28,13 +30,30 @@ static bool try_library(const char *name, uint32_t card_arch, nvrtc *found) {
   return found->arch != 0;
 }
 
+/* NVRTC opens this companion by its bare name, which off the library path works only if it is
+ * loaded already. */
+static void load_builtins(const char *folder) {
+  static const char prefix[] = "libnvrtc-builtins.so.";
+  DIR *listing = opendir(folder);
+  if (!listing) return;
+  file_path path;
+  for (const struct dirent *item; (item = readdir(listing));)
+    if (strncmp(item->d_name, prefix, strlen(prefix)) == 0 &&
+        path_format(path, "%s/%s", folder, item->d_name))
+      library_open(path);
+  closedir(listing);
+}
+
 static bool try_toolkit(const char *root, const char *name, uint32_t card_arch, nvrtc *found) {
   static const char *const folders[] = {"lib64", "lib"};
-  file_path path;
-  for (size_t i = 0; root && *root && i < COUNT_OF(folders); i++)
-    if (path_format(path, "%s/%s/%s", root, folders[i], name) &&
-        try_library(path, card_arch, found))
-      return true;
+  file_path folder, path;
+  for (size_t i = 0; root && *root && i < COUNT_OF(folders); i++) {
+    if (!path_format(folder, "%s/%s", root, folders[i]) ||
+        !path_format(path, "%s/%s", folder, name) || access(path, R_OK) != 0)
+      continue;
+    load_builtins(folder); /* first: once NVRTC is loaded, other threads find it and compile */
+    if (try_library(path, card_arch, found)) return true;
+  }
   return false;
 }
 
