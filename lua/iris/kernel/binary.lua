@@ -27,8 +27,6 @@ function binary.find_entry(origin, name)
       or bytes:match("%.entry%s+(" .. mangled .. ")")
   elseif bytes:find("^\127ELF") then
     return bytes:match("%.text%.(" .. plain .. ")%z") or bytes:match("%.text%.(" .. mangled .. ")")
-  elseif bytes:find("^\80\237\85\186") then
-    return name -- a fat binary, which may be compressed
   end
 end
 
@@ -55,17 +53,11 @@ function binary.check_params(origin, entry, params)
     local param = params[count]
     if param and bits ~= param_bits(param) then
       local format = "parameter %d (%s) has %d bits in the signature and %d in %s"
-      problem.mistake(nil, format, count, param.name, param_bits(param), bits, origin.path)
+      problem.misuse(format, count, param.name, param_bits(param), bits, origin.path)
     end
   end
   if count ~= #params then
-    problem.mistake(
-      nil,
-      "the signature has %d parameters and %s has %d",
-      #params,
-      origin.path,
-      count
-    )
+    problem.misuse("the signature has %d parameters and %s has %d", #params, origin.path, count)
   end
 end
 

@@ -38,7 +38,7 @@ local function read_prototype(request)
   if #parser.functions ~= 1 then
     local format =
       'signature= must be one C prototype, such as "void f(const float *x, int n)", not "%s"'
-    problem.mistake(nil, format, request.signature)
+    problem.misuse(format, request.signature)
   end
   return parser.functions[1]
 end
@@ -48,7 +48,7 @@ local function infer_name(origins, prototype)
   return prototype and prototype.name
     or first.symbol
     or first.unit and first.unit:only_kernel_name()
-    or problem.mistake(nil, "%s needs name= or signature=", first.path)
+    or problem.misuse("%s needs name= or signature=", first.path)
 end
 
 -- Returns a match, or nil and the reason.
@@ -60,8 +60,8 @@ local function match_origin(origin, name)
     match.signature = match.kernel and signature.of(match.kernel, origin.backend == "openmp")
   end
   if origin.bytes then
-    match.entry, absence =
-      binary.find_entry(origin, name), ("%s has no kernel named %s"):format(origin.path, name)
+    match.entry = binary.find_entry(origin, name)
+    absence = ("%s has no kernel named %s"):format(origin.path, name)
   elseif origin.unit then
     match.entry = match.kernel and match.kernel.namespace .. match.kernel.name
   end
@@ -78,10 +78,10 @@ local function match_origins(origins, name)
     elseif origin.optional then
       absences[origin.backend or "opencl"], reasons[#reasons + 1] = absence, absence
     else
-      problem.mistake(nil, "%s", absence)
+      problem.misuse("%s", absence)
     end
   end
-  return matches[1] and matches or problem.mistake(nil, "%s", table.concat(reasons, "; ")), absences
+  return matches[1] and matches or problem.misuse("%s", table.concat(reasons, "; ")), absences
 end
 
 local function agreed_params(matches, declared)
@@ -90,11 +90,8 @@ local function agreed_params(matches, declared)
     signatures[#signatures + 1] = match.signature
   end
   if not signatures[1] then
-    problem.mistake(
-      nil,
-      "%s does not say what the parameters are: give signature=, or put its source beside it",
-      matches[1].path
-    )
+    local advice = "give signature=, or put its source beside it"
+    problem.misuse("%s does not say what the parameters are: %s", matches[1].path, advice)
   end
   return signature.merge(signatures)
 end
@@ -106,7 +103,7 @@ local function takes_range(match, declared)
   elseif match.signature then
     return match.signature.takes_range
   end
-  return match.bytes ~= nil or declared ~= nil and declared.takes_range
+  return match.bytes ~= nil or not declared or declared.takes_range
 end
 
 local function own_version(match, declared)
@@ -125,29 +122,36 @@ local function own_version(match, declared)
   return version
 end
 
--- Returns a version, or nil and the reason.
-local function version_for(backend, matches, declared, translation)
+-- Returns a function from a back end's name to its version, or to nil and perhaps a reason.
+local function version_maker(matches, declared)
+  local own, portable = {}, not matches[1].backend and matches[1]
   for _, match in ipairs(matches) do
-    if match.backend == backend then
-      return own_version(match, declared)
+    own[match.backend or "opencl"] = match
+  end
+  local translation = portable and translate(portable.unit, portable.kernel)
+  return function(backend)
+    if own[backend] then
+      return own_version(own[backend], declared)
+    elseif translation then
+      return translation(backend)
     end
   end
-  local portable = matches[1]
-  if portable.backend then
-    return nil
-  elseif backend == "opencl" then
-    return own_version(portable, declared)
+end
+
+local function add_versions(description, backends, make_version, absences)
+  for backend, present in pairs(backends) do
+    if present then
+      local version, refusal = make_version(backend)
+      refusal = refusal or absences[backend] or "the kernel has no version for " .. backend
+      description.versions[backend] = version
+      description.refusals[backend] = not version and refusal or nil
+    end
   end
-  return translation(backend)
 end
 
 local function add_launch_rules(description, match, declared)
   local group = match.kernel and match.kernel.attributes.group
-  if
-    group
-    and description.group
-    and table.concat(group, " ") ~= table.concat(description.group, " ")
-  then
+  if group and table.concat(group, " ") ~= table.concat(description.group or group, " ") then
     problem.mistake(match.kernel.at, "the versions disagree on reqd_work_group_size")
   end
   description.group = description.group or group
@@ -178,16 +182,7 @@ local function describe(spec, backends)
     binary.check_params(match, match.entry, params)
     add_launch_rules(description, match, declared)
   end
-  local translation = not matches[1].backend and translate(matches[1].unit, matches[1].kernel)
-  for backend, present in pairs(backends) do
-    if present then
-      local version, refusal = version_for(backend, matches, declared, translation)
-      description.versions[backend] = version
-      description.refusals[backend] = not version
-          and (refusal or absences[backend] or "the kernel has no version for " .. backend)
-        or nil
-    end
-  end
+  add_versions(description, backends, version_maker(matches, declared), absences)
   return description
 end
 

@@ -14,17 +14,10 @@ local tables = require "iris.kernel.tables"
 ---@field symbol? string
 ---@field optional? boolean a default file, which need not have the kernel
 
-local BACKENDS = {
-  { name = "opencl", dialect = dialects.opencl, sources = { "cl" }, binaries = {} },
-  {
-    name = "cuda",
-    dialect = dialects.cuda,
-    sources = { "cu", "cuh" },
-    binaries = { "ptx", "cubin", "fatbin" },
-  },
-  { name = "openmp", dialect = dialects.c, sources = { "c", "h" }, binaries = { "so" } },
-}
-local OPENCL, CUDA, OPENMP = BACKENDS[1], BACKENDS[2], BACKENDS[3]
+local OPENCL = { name = "opencl", dialect = dialects.opencl, sources = ".cl", binaries = "" }
+local CUDA =
+  { name = "cuda", dialect = dialects.cuda, sources = ".cu .cuh", binaries = ".ptx .cubin" }
+local OPENMP = { name = "openmp", dialect = dialects.c, sources = ".c .h", binaries = ".so" }
 
 local DEFAULT_FILES = {
   { backend = OPENCL, variable = "SPV", source = "kernel.cl" },
@@ -37,15 +30,17 @@ local DEFAULT_FILES = {
   },
 }
 
+local fail = problem.misuse
+
 local function read(path)
   local contents, failure = files.read(path)
-  return contents or problem.mistake(nil, "cannot read %s", failure)
+  return contents or fail("cannot read %s", failure)
 end
 
 -- Returns the path without its extension, if that is one of those listed.
 local function stem_of(path, extensions)
-  local stem, extension = path:gsub("%.so[.%d]*$", ".so"):match("^(.*)%.(%w+)$")
-  return tables.set(table.concat(extensions, " "))[extension] and stem
+  local stem, extension = path:gsub("%.so[.%d]*$", ".so"):match("^(.*)(%.%w+)$")
+  return tables.set(extensions)[extension] and stem
 end
 
 local function source_origin(backend, request, text, name)
@@ -64,9 +59,9 @@ local function binary_origin(backend, request, path, source)
 end
 
 local function source_beside(backend, stem)
-  for _, extension in ipairs(backend.sources) do
-    if files.exists(stem .. "." .. extension) then
-      return stem .. "." .. extension
+  for extension in backend.sources:gmatch("%S+") do
+    if files.exists(stem .. extension) then
+      return stem .. extension
     end
   end
 end
@@ -74,34 +69,15 @@ end
 local function file_origin(backend, request, path)
   local stem = stem_of(path, backend.binaries)
   if stem then
-    return binary_origin(
-      backend,
-      request,
-      path,
-      not request.signature and source_beside(backend, stem) or nil
-    )
+    local source = not request.signature and source_beside(backend, stem) or nil
+    return binary_origin(backend, request, path, source)
   elseif stem_of(path, backend.sources) then
     return source_origin(backend, request, read(path), path)
   elseif path:find("[{\n]") then
-    problem.mistake(
-      nil,
-      "%s= takes a file's name; give text as %s = {source = ...}",
-      backend.name,
-      backend.name
-    )
+    fail("%s= takes a file's name; give text as %s = {source = ...}", backend.name, backend.name)
   end
-  local known = table.concat(backend.sources, " .")
-    .. table.concat(
-      { "", table.concat(backend.binaries, " .") },
-      backend.binaries[1] and " ." or ""
-    )
-  problem.mistake(
-    nil,
-    "%s cannot use %s: it takes files that end in .%s",
-    backend.name,
-    path,
-    known
-  )
+  local known = (backend.sources .. " " .. backend.binaries):gsub(" $", "")
+  fail("%s cannot use %s: it takes files that end in %s", backend.name, path, known)
 end
 
 local function keyed_origin(backend, request, given)
@@ -110,7 +86,7 @@ local function keyed_origin(backend, request, given)
   elseif given.source then
     return source_origin(backend, request, given.source, ("<%s source>"):format(backend.name))
   elseif backend ~= OPENMP then
-    problem.mistake(nil, "%s cannot call a library function; only openmp can", backend.name)
+    fail("%s cannot call a library function; only openmp can", backend.name)
   end
   return { backend = backend.name, form = "library", path = given.library, symbol = given.symbol }
 end
@@ -126,7 +102,7 @@ local function main_origin(request)
   for _, backend in ipairs(path and { CUDA, OPENMP } or {}) do
     if stem_of(path, backend.sources) or stem_of(path, backend.binaries) then
       if request[backend.name] then
-        problem.mistake(nil, "file= and %s= both give a version for %s", backend.name, backend.name)
+        fail("file= and %s= both give a version for %s", backend.name, backend.name)
       end
       return file_origin(backend, request, path)
     end
@@ -167,12 +143,7 @@ local function default_origins(request)
   end
   if not origins[1] then
     local directory = setting("IRIS_KERNEL_DIR") or "the working directory"
-    problem.mistake(
-      nil,
-      "no source was given, and %s has none of %s",
-      directory,
-      table.concat(names, ", ")
-    )
+    fail("no source was given, and %s has none of %s", directory, table.concat(names, ", "))
   end
   return origins
 end
@@ -182,19 +153,16 @@ end
 ---@return iris.kernel.Origin[]
 return function(request)
   local origins = { (request.source or request.file) and main_origin(request) or nil }
-  for _, backend in ipairs(BACKENDS) do
+  for _, backend in ipairs({ OPENCL, CUDA, OPENMP }) do
     local given = request[backend.name]
     origins[#origins + 1] = given and keyed_origin(backend, request, given)
   end
   if origins[1] then
     return origins
   elseif request.hip or request.levelzero then
-    problem.mistake(
-      nil,
-      "there is no version for openmp, cuda or opencl, the back ends of this release"
-    )
+    fail("there is no version for openmp, cuda or opencl, the back ends of this release")
   elseif not request.name then
-    problem.mistake(nil, "a kernel needs source=, file=, a back end's key or name=")
+    fail("a kernel needs source=, file=, a back end's key or name=")
   end
   return default_origins(request)
 end

@@ -245,7 +245,7 @@ function Parser:specifiers()
   local found = { qualifiers = {}, attributes = {} }
   repeat
   until not specifier(self, found)
-  local type = found.type or found.words and basic_type(found.words) or self:expected("a type")
+  local type = found.words and basic_type(found.words) or found.type or self:expected("a type")
   found.type = types.qualify(type, found.qualifiers)
   return found
 end

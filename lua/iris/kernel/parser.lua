@@ -110,6 +110,8 @@ end
 local function declaration(self, namespace)
   if self.dialect.native and self:accept("using") then
     return alias(self)
+  elseif self.dialect.native and self:peek().text == "template" then
+    problem.unsupported(self:peek(), "a template as a kernel")
   end
   local specifiers = self:specifiers()
   while self:peek().text ~= ";" do
@@ -130,10 +132,11 @@ end
 
 -- Moves past the next semicolon or function body, and blames `failure` for the names on the way.
 local function pass_over(self, failure)
-  local symbols, finished = self.scope.symbols, false
+  local symbols, finished, is_function = self.scope.symbols, false, false
   while not finished and self:peek().kind ~= "end" do
     local token = self:peek()
-    finished = token.text == ";" or token.text == "{" and self:peek(-1).text == ")"
+    is_function = is_function or token.text == "("
+    finished = token.text == ";" or token.text == "{" and is_function
     local symbol = self:lookup(token.text)
     if self.dialect.specifiers[token.text] == "kernel" then
       self.unread_kernel = self.unread_kernel or failure

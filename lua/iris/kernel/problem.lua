@@ -18,6 +18,12 @@ function problem.mistake(at, format, ...)
   error(setmetatable({ at = at, text = format:format(...) }, Problem))
 end
 
+---A mistake in what iris.kernel was given, and not at any line of source.
+---@param format string
+function problem.misuse(format, ...)
+  problem.mistake(nil, format, ...)
+end
+
 ---@param at? iris.kernel.Position
 ---@param format string names the feature
 function problem.unsupported(at, format, ...)

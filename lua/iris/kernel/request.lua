@@ -27,9 +27,7 @@ local KEYS = {
 local VERSION_KEYS = { source = "string", library = "string", symbol = "string" }
 local MODES = tables.set "r w rw"
 
-local function fail(format, ...)
-  problem.mistake(nil, format, ...)
-end
+local fail = problem.misuse
 
 local function check_keys(given, known, prefix)
   for key, value in pairs(given) do

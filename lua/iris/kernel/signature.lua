@@ -92,14 +92,13 @@ function signature.merge(signatures)
   for _, other in ipairs(signatures) do
     if #other.params ~= #params then
       local format = "the versions disagree: %s has %d parameters and %s has %d"
-      problem.mistake(nil, format, first.origin, #params, other.origin, #other.params)
+      problem.misuse(format, first.origin, #params, other.origin, #other.params)
     end
     for index, theirs in ipairs(other.params) do
       local ours = params[index]
       if not merge_param(ours, theirs) then
         local format = "the versions disagree: parameter %d (%s) is %s in %s and %s in %s"
-        problem.mistake(
-          nil,
+        problem.misuse(
           format,
           index,
           ours.name,
@@ -124,7 +123,7 @@ function signature.apply_modes(params, modes)
   for _, name in ipairs(tables.sorted_keys(modes)) do
     if not buffers[name] then
       local known = table.concat(tables.sorted_keys(buffers), ", ")
-      problem.mistake(nil, "modes names %s, which is not one of the buffers (%s)", name, known)
+      problem.misuse("modes names %s, which is not one of the buffers (%s)", name, known)
     end
     buffers[name].mode = modes[name]
   end

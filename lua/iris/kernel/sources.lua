@@ -23,7 +23,7 @@ local OPENMP_HEADER = "iris/iris_openmp.h"
 
 local function new_source(text, name, directory)
   if text:find("\0", 1, true) then
-    problem.mistake(nil, "%s holds NUL bytes: it is binary or UTF-16, and not UTF-8 text", name)
+    problem.misuse("%s holds NUL bytes: it is binary or UTF-16, and not UTF-8 text", name)
   end
   local lines, size = lexer.lines(text, name), 1
   for _, line in ipairs(lines) do

@@ -9,7 +9,7 @@ local TARGET = {
   inline = "static __device__ __forceinline__",
   constant = "static __device__",
   library_prefix = "",
-  special_values = { INFINITY = "__builtin_huge_valf()", NAN = '__builtin_nanf("")' },
+  special_values = { INFINITY = "(1.0f / 0.0f)", NAN = "(0.0f / 0.0f)" },
   barrier = "__syncthreads()",
   unrolls = true,
 }
@@ -68,6 +68,7 @@ return function(functions, options)
     KERNEL = writer:name(kernel),
     ARGUMENTS = table.concat(arguments),
   })
-  return writer:program(PRELUDE, scratch, entry),
-    { not options.contracts and "--fmad=false" or nil }
+  local flags = { writer.has_designators and "--std=c++20" or nil }
+  flags[#flags + 1] = not options.contracts and "--fmad=false" or nil
+  return writer:program(PRELUDE, scratch, entry), flags
 end

@@ -64,19 +64,10 @@ function Unit:only_kernel_name()
   if self.parser.unread_kernel then
     error(self.parser.unread_kernel)
   elseif #kernels > 1 then
-    problem.mistake(
-      nil,
-      "%s has several kernels (%s): choose one with name=",
-      self.name,
-      list_names(kernels)
-    )
+    local format = "%s has several kernels (%s): choose one with name="
+    problem.misuse(format, self.name, list_names(kernels))
   elseif #kernels == 0 then
-    problem.mistake(
-      nil,
-      "%s defines no %s",
-      self.name,
-      self.dialect.keyword and self.dialect.keyword .. " function" or "function"
-    )
+    problem.misuse("%s defines no %s function", self.name, self.dialect.keyword or "C")
   end
   return kernels[1].name
 end
@@ -115,7 +106,10 @@ function Unit:uses_groups(kernel)
     for position = fn.first, fn.last do
       local text = parser.tokens[position].text
       local symbol = parser.file_scope.symbols[text]
-      if self.dialect.group_names[text] then
+      if
+        self.dialect.group_names[text]
+        or symbol and symbol.kind == "typedef" and types.innermost(symbol.type).space == "local"
+      then
         return true
       elseif symbol and symbol.first and not seen[symbol] then
         pending[#pending + 1], seen[symbol] = symbol, true

@@ -182,6 +182,7 @@ end
 
 function writers.list(self, node)
   local designator = node.text and "." .. self:member_name(node.text) .. " = " or ""
+  self.has_designators = self.has_designators or node.text ~= nil
   local is_zero = not node[1] and types.is_scalar(node.type)
   return is_zero and "0" or "{" .. designator .. table.concat(self:expressions(node), ", ") .. "}"
 end

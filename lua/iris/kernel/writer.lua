@@ -30,6 +30,7 @@ local types = require "iris.kernel.types"
 ---@field results table<iris.kernel.Expression, string> stand-ins for what was already evaluated
 ---@field keeps_restrict boolean
 ---@field in_constant? boolean
+---@field has_designators? boolean which C++ has only since 2020
 ---@field shared_variable fun(self: iris.kernel.Writer, variable: iris.kernel.Variable)
 local Writer = tables.merge(
   require "iris.kernel.write_types",
