@@ -7,6 +7,8 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
 
+#define BIT(index) ((uint64_t)1 << (index))
+
 /* Passes a failure up to the caller. */
 #define TRY(call)                                                                                  \
   do {                                                                                             \
@@ -26,5 +28,18 @@ static inline size_t max_size(size_t a, size_t b) { return a > b ? a : b; }
 
 /* 0 for 0, then 1 + floor(log2(n)). */
 static inline unsigned bit_length(uint64_t n) { return n ? 64 - (unsigned)__builtin_clzll(n) : 0; }
+
+/* Spreads `n` over all 64 bits, for hash tables and sampling. */
+static inline uint64_t scramble(uint64_t n) {
+  n *= 0x9E3779B97F4A7C15U;
+  return n ^ (n >> 32);
+}
+
+/* Removes the lowest bit from a set that is not empty, and returns its index. */
+static inline unsigned take_lowest(uint64_t *set) {
+  unsigned index = (unsigned)__builtin_ctzll(*set);
+  *set &= *set - 1;
+  return index;
+}
 
 #endif

@@ -1,0 +1,22 @@
+/* An intrusive priority queue (a pairing heap): highest priority first, then lowest sequence. */
+#ifndef IRT_HEAP_H
+#define IRT_HEAP_H
+
+#include <stdint.h>
+
+struct heap_item {
+  struct heap_item *child, *sibling;
+  uint64_t sequence;
+  int priority;
+};
+
+struct heap {
+  struct heap_item *top;
+};
+
+void heap_push(struct heap *heap, struct heap_item *item);
+
+/* NULL when empty. */
+struct heap_item *heap_pop(struct heap *heap);
+
+#endif

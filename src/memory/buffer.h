@@ -1,0 +1,72 @@
+/* The data behind a DMEM, and the views of it that users hold. */
+#ifndef IRT_BUFFER_H
+#define IRT_BUFFER_H
+
+#include "memory/regions.h"
+#include "memory/replica.h"
+
+/* All the buffers of one runtime. `lock` is a leaf. */
+struct store {
+  struct node host;
+  const struct cell_type *order_cells;
+  struct lock lock;
+  struct link buffers;
+  void *borrowed; /* a tsearch tree of the buffers whose memory is borrowed, by address */
+};
+
+/* Views and transfers hold references. Two partitions describe the buffer at two times: `order` as
+ * of the latest submission, and `state` as of the latest job that was bound to memory.
+ *
+ * Lock order: order_lock (of several buffers, by address), state_lock, then a job's or a node's. */
+struct buffer {
+  struct lock order_lock;
+  bool freed;
+  struct regions order; /* task/order.c */
+
+  struct lock state_lock;
+  struct regions state; /* memory/coherence.c */
+  struct replica *home; /* the whole array in host memory; NULL until something needs it */
+  size_t poisoned;      /* elements */
+  struct cause *ruined; /* poisons everything for good, if a failure could not be recorded */
+  struct link views;
+
+  atomic_uint refs;
+  struct store *store;
+  struct link link;
+  char *borrowed;
+  size_t element_size, bytes;
+  unsigned char initial[IRT_MAX_ELEMENT];
+  struct box whole;
+};
+
+/* Never changes. The user's handle and each job that names it hold references. */
+struct irt_dmem {
+  atomic_uint refs;
+  struct buffer *buffer;
+  size_t bytes;
+  bool dense; /* one run of the home */
+  struct link link;
+  struct box box;
+};
+
+void store_init(struct store *store, size_t host_memory, const struct cell_type *order_cells);
+
+/* Destroys what users did not release. No job may be left. */
+void store_destroy(struct store *store);
+
+/* A new reference to a buffer that still borrows memory, or NULL. */
+struct buffer *store_any_borrower(struct store *store);
+
+irt_status buffer_create(struct store *store, const irt_dmem_desc *desc, irt_dmem **whole);
+irt_status buffer_view(struct buffer *buffer, const struct box *box, irt_dmem **view);
+void buffer_release(struct buffer *buffer);
+
+/* Lets go of all the memory, and of a claim on borrowed addresses. */
+void buffer_vacate(struct buffer *buffer);
+
+static inline irt_dmem *view_retain(irt_dmem *view) {
+  ref_take(&view->refs);
+  return view;
+}
+
+#endif

@@ -1,0 +1,296 @@
+#include "memory/coherence.h"
+
+#include "memory/fetch.h"
+
+#include <string.h>
+
+enum { MAX_FRAGMENTS_COUNTED = 256 };
+
+irt_status coherence_init(struct buffer *buffer) {
+  TRY(regions_init(&buffer->state, &buffer->whole, &fragment_type));
+  if (!buffer->borrowed) return IRT_OK;
+  TRY(ensure_home(buffer));
+  struct region_cursor cursor;
+  struct fragment *all = regions_first(&buffer->state, &buffer->whole, &cursor);
+  TRY(ARRAY_RESERVE(all->holders, 1));
+  fragment_add(all, buffer->home->volume, (struct holder){.replica = buffer->home});
+  return IRT_OK;
+}
+
+void coherence_clear(struct buffer *buffer) {
+  struct region_cursor cursor;
+  struct fragment *fragment;
+  lock_take(&buffer->state_lock);
+  EACH_CELL (fragment, cursor, &buffer->state, &buffer->whole)
+    fragment_keep_only(fragment, cursor_volume(&cursor), NULL);
+  struct replica *home = buffer->home;
+  buffer->home = NULL;
+  lock_drop(&buffer->state_lock);
+  replica_release(home);
+}
+
+/* ---- Choosing a replica ---- */
+
+static struct replica *find_replica(const irt_dmem *view, const struct node *node) {
+  struct region_cursor cursor;
+  struct fragment *fragment;
+  EACH_CELL (fragment, cursor, &view->buffer->state, &view->box) {
+    for (unsigned i = 0; i < fragment->holders.count; i++) {
+      struct replica *replica = fragment->holders.items[i].replica;
+      if (replica->node == node && replica_serves(replica, &view->box)) return replica;
+    }
+  }
+  return NULL;
+}
+
+irt_status coherence_reserve(const irt_dmem *view, struct node *node, bool in_place,
+                             struct replica **replica) {
+  struct buffer *buffer = view->buffer;
+  bool at_home = node_is_host(node) && (view->dense || in_place);
+  lock_take(&buffer->state_lock);
+  irt_status status = at_home ? ensure_home(buffer) : IRT_OK;
+  *replica = at_home ? buffer->home : find_replica(view, node);
+  if (*replica) POKE(replica_retain(*replica)->recent, true);
+  lock_drop(&buffer->state_lock);
+  if (at_home || *replica) return status;
+  return replica_create(node, buffer, &view->box, buffer->element_size, replica);
+}
+
+/* ---- The transition ---- */
+
+static irt_status follow(struct planner *planner, const struct holder *holder, bool needs_data) {
+  return ticket_pending(holder->ready) ? planner->follow(planner, holder->ready, needs_data)
+                                       : IRT_OK;
+}
+
+static irt_status fetch_missing(struct replica *target, const struct box *box,
+                                struct planner *planner) {
+  struct regions *state = &target->buffer->state;
+  struct region_cursor cursor;
+  struct fragment *fragment;
+  TRY(regions_cut(state, box));
+  EACH_CELL (fragment, cursor, state, box) {
+    if (fragment_holder(fragment, target)) continue;
+    TRY(fetch(fragment, &cursor, target, planner));
+    TRY(follow(planner, fragment_holder(fragment, target), true));
+  }
+  regions_merge(state, box);
+  return IRT_OK;
+}
+
+static irt_status make_current(struct replica *target, const struct box *box,
+                               struct planner *planner) {
+  struct buffer *buffer = target->buffer;
+  if (buffer->ruined) return refuse_read(planner, buffer->ruined);
+  if (target->settled && !buffer->poisoned) return IRT_OK;
+  bool missing = false;
+  bool arriving = false;
+  struct region_cursor cursor;
+  struct fragment *fragment;
+  EACH_CELL (fragment, cursor, &buffer->state, box) {
+    if (fragment->poison) return refuse_read(planner, fragment->poison);
+    struct holder *holder = fragment_holder(fragment, target);
+    missing |= !holder;
+    if (!holder || !ticket_pending(holder->ready)) continue;
+    arriving = true;
+    TRY(planner->follow(planner, holder->ready, true));
+  }
+  if (missing) return fetch_missing(target, box, planner);
+  target->settled = !arriving && box_equal(box, &target->box);
+  return IRT_OK;
+}
+
+/* Dependencies order the writer after other tasks, but not after an eviction's write-back. */
+static irt_status take_over(struct fragment *fragment, size_t volume, struct replica *target,
+                            struct planner *planner) {
+  for (unsigned i = 0; i < fragment->holders.count; i++)
+    TRY(follow(planner, &fragment->holders.items[i], false));
+  if (!fragment_holder(fragment, target)) {
+    TRY(ARRAY_RESERVE(fragment->holders, 1));
+    fragment_add(fragment, volume, (struct holder){.replica = target});
+  }
+  if (fragment->holders.count > 1) fragment_keep_only(fragment, volume, target);
+  if (fragment->poison) fragment_set_poison(fragment, volume, target->buffer, NULL);
+  fragment->holders.items[0].ready = planner->job;
+  return IRT_OK;
+}
+
+static irt_status make_sole_holder(struct replica *target, const struct box *box,
+                                   struct planner *planner) {
+  struct regions *state = &target->buffer->state;
+  struct region_cursor cursor;
+  struct fragment *fragment;
+  target->settled = false;
+  TRY(regions_cut(state, box));
+  EACH_CELL (fragment, cursor, state, box)
+    TRY(take_over(fragment, cursor_volume(&cursor), target, planner));
+  regions_merge(state, box);
+  return IRT_OK;
+}
+
+irt_status coherence_access(struct replica *target, const struct box *box, irt_mode mode,
+                            struct planner *planner) {
+  irt_status status = IRT_OK;
+  lock_take(&target->buffer->state_lock);
+  if (mode & IRT_READ) status = make_current(target, box, planner);
+  if (mode & IRT_WRITE && status == IRT_OK) status = make_sole_holder(target, box, planner);
+  lock_drop(&target->buffer->state_lock);
+  return status;
+}
+
+/* ---- Writing back ---- */
+
+static irt_status salvage_fragment(struct fragment *fragment, const struct region_cursor *cursor,
+                                   struct replica *home, struct planner *planner) {
+  irt_status status = IRT_OK;
+  if (fragment->poison)
+    refuse_read(planner, fragment->poison);
+  else if (!fragment_holder(fragment, home))
+    status = fetch(fragment, cursor, home, planner);
+  for (unsigned i = 0; i < fragment->holders.count; i++)
+    TRY(follow(planner, &fragment->holders.items[i], true));
+  return status == IRT_DEVICE_LOST ? IRT_OK : status;
+}
+
+irt_status coherence_salvage(struct buffer *buffer, struct planner *planner) {
+  struct region_cursor cursor;
+  struct fragment *fragment;
+  irt_status status = IRT_OK;
+  lock_take(&buffer->state_lock);
+  EACH_CELL (fragment, cursor, &buffer->state, &buffer->whole)
+    if (status == IRT_OK) status = salvage_fragment(fragment, &cursor, buffer->home, planner);
+  lock_drop(&buffer->state_lock);
+  return status;
+}
+
+static bool safe_without(const struct fragment *fragment, const struct replica *victim) {
+  for (unsigned i = 0; i < fragment->holders.count; i++) {
+    const struct holder *other = &fragment->holders.items[i];
+    if (other->replica != victim && !ticket_pending(other->ready) &&
+        !node_lost(other->replica->node))
+      return true;
+  }
+  return fragment->poison != NULL;
+}
+
+static irt_status write_back(struct replica *victim, struct planner *planner, bool *clean) {
+  struct buffer *buffer = victim->buffer;
+  struct region_cursor cursor;
+  struct fragment *fragment;
+  TRY(regions_cut(&buffer->state, &victim->box));
+  *clean = true;
+  EACH_CELL (fragment, cursor, &buffer->state, &victim->box) {
+    if (!fragment_holder(fragment, victim) || safe_without(fragment, victim)) continue;
+    *clean = false;
+    TRY(ensure_home(buffer));
+    if (!fragment_holder(fragment, buffer->home))
+      TRY(fetch(fragment, &cursor, buffer->home, planner));
+  }
+  return IRT_OK;
+}
+
+static void forget(struct replica *victim) {
+  struct region_cursor cursor;
+  struct fragment *fragment;
+  EACH_CELL (fragment, cursor, &victim->buffer->state, &victim->box) {
+    struct holder *holder = fragment_holder(fragment, victim);
+    if (holder) fragment_remove(fragment, cursor_volume(&cursor), holder);
+  }
+}
+
+irt_status coherence_evict(struct replica *victim, struct planner *planner, bool *forgotten) {
+  enum { BUFFER_AND_CALLER = 2 };
+  irt_status status = IRT_OK;
+  bool clean = false;
+  lock_take(&victim->buffer->state_lock);
+  if (victim->current && atomic_load(&victim->refs) == BUFFER_AND_CALLER)
+    status = write_back(victim, planner, &clean);
+  *forgotten = clean && status == IRT_OK;
+  if (*forgotten) forget(victim);
+  lock_drop(&victim->buffer->state_lock);
+  return status;
+}
+
+/* ---- Failure ---- */
+
+static void cut_or_ruin(struct buffer *buffer, const struct box *box, struct cause *cause) {
+  if (regions_cut(&buffer->state, box) != IRT_OK && !buffer->ruined)
+    buffer->ruined = cause_retain(cause);
+}
+
+void coherence_poison(struct buffer *buffer, const struct box *box, struct cause *cause) {
+  struct region_cursor cursor;
+  struct fragment *fragment;
+  lock_take(&buffer->state_lock);
+  cut_or_ruin(buffer, box, cause);
+  if (!buffer->ruined)
+    EACH_CELL (fragment, cursor, &buffer->state, box)
+      fragment_set_poison(fragment, cursor_volume(&cursor), buffer, cause);
+  lock_drop(&buffer->state_lock);
+}
+
+/* A fragment that names the job lies within the job's box, so nothing needs cutting. */
+void coherence_retract(struct buffer *buffer, const struct box *box, struct ticket job,
+                       struct cause *cause) {
+  struct region_cursor cursor;
+  struct fragment *fragment;
+  lock_take(&buffer->state_lock);
+  EACH_CELL (fragment, cursor, &buffer->state, box) {
+    for (unsigned i = fragment->holders.count; i-- > 0;) {
+      if (!ticket_same(fragment->holders.items[i].ready, job)) continue;
+      size_t volume = cursor_volume(&cursor);
+      fragment_remove(fragment, volume, &fragment->holders.items[i]);
+      if (!fragment->holders.count) fragment_set_poison(fragment, volume, buffer, cause);
+    }
+  }
+  lock_drop(&buffer->state_lock);
+}
+
+/* ---- Questions ---- */
+
+bool coherence_try_element(struct buffer *buffer, const struct box *element, irt_mode mode,
+                           void *value) {
+  struct region_cursor cursor;
+  lock_take(&buffer->state_lock);
+  struct fragment *fragment = regions_first(&buffer->state, element, &cursor);
+  struct holder *home = fragment_holder(fragment, buffer->home);
+  bool ready = home && !ticket_pending(home->ready) && !fragment->poison && !buffer->ruined &&
+               (mode == IRT_READ || fragment->holders.count == 1);
+  if (ready) {
+    char *place = (char *)buffer->home->data + replica_offset(buffer->home, element);
+    memcpy(mode == IRT_READ ? value : place, mode == IRT_READ ? place : value,
+           buffer->element_size);
+  }
+  lock_drop(&buffer->state_lock);
+  return ready;
+}
+
+static const struct replica *holder_on(const struct fragment *fragment, const struct node *node) {
+  for (unsigned i = 0; i < fragment->holders.count; i++)
+    if (fragment->holders.items[i].replica->node == node) return fragment->holders.items[i].replica;
+  return NULL;
+}
+
+static double missing_share(const irt_dmem *view, const struct node *node) {
+  size_t seen = 0;
+  size_t missing = 0;
+  unsigned counted = 0;
+  struct region_cursor cursor;
+  struct fragment *fragment;
+  EACH_CELL (fragment, cursor, &view->buffer->state, &view->box) {
+    const struct replica *here = holder_on(fragment, node);
+    if (here && here->current == here->volume && box_contains(&here->box, &view->box)) return 0;
+    size_t volume = cursor_volume(&cursor);
+    seen += volume;
+    if (!here && fragment->holders.count) missing += volume;
+    if (++counted == MAX_FRAGMENTS_COUNTED) break;
+  }
+  return missing == seen ? 1 : (double)missing / (double)seen;
+}
+
+size_t coherence_missing_bytes(const irt_dmem *view, const struct node *node) {
+  lock_take(&view->buffer->state_lock);
+  double share = missing_share(view, node);
+  lock_drop(&view->buffer->state_lock);
+  return (size_t)(share * (double)view->bytes + 0.5); /* NOLINT(bugprone-incorrect-roundings) */
+}
