@@ -6,8 +6,10 @@ local rejection, with_files = support.rejection, support.with_files
 
 local OPENCL = "kernel void scale(global float *x, float a) { x[get_global_id(0)] *= a; }\n"
 local CUDA = 'extern "C" __global__ void scale(float *x, float a) {}\n'
-local OPENMP =
-  "#include <iris/iris_openmp.h>\nstatic void scale(float *x, float a, IRIS_OPENMP_KERNEL_ARGS) {}\n"
+local OPENMP = [[
+#include <iris/iris_openmp.h>
+static void scale(float *x, float a, IRIS_OPENMP_KERNEL_ARGS) {}
+]]
 local PTX = [[
 .version 8.0
 .visible .entry scale_rows(.param .u64 p0) { ret; }
@@ -243,7 +245,14 @@ describe("native source", function()
   it("holds its headers, even those that only the compiler knows it needs", function()
     with_files({
       ["out/.keep"] = "",
-      ["k.c"] = '#include <float.h>\n#ifdef FLT_DIG\n#include "a.h"\n#endif\n#include "b.h"\n#include "math.h"\nvoid k(int *x) { *x = a + b + N; }',
+      ["k.c"] = [[
+        #include <float.h>
+        #ifdef FLT_DIG
+        #include "a.h"
+        #endif
+        #include "b.h"
+        #include "math.h"
+        void k(int *x) { *x = a + b + N; }]],
       ["a.h"] = '#pragma once\n#include "b.h"\nstatic int a = 1;',
       ["b.h"] = '#ifndef B\n#define B\n#if 0\n#include "a.h"\n#endif\nstatic int b = 1;\n#endif',
     }, function(dir)
@@ -255,7 +264,16 @@ describe("native source", function()
   it("keeps its lines for the compiler's errors", function()
     with_files({
       ["out/.keep"] = "",
-      ["k.c"] = '#if 0\n#include "a.h"\n#endif\n#define A 1 \\\n + 2\n/*\n*/ void k(int *x) {\n  *x = missing;\n}',
+      ["k.c"] = [[
+        #if 0
+        #include "a.h"
+        #endif
+        #define A 1 \
+          + 2
+        /*
+        */ void k(int *x) {
+          *x = missing;
+        }]],
       ["a.h"] = ("int a;\n"):rep(20),
     }, function(dir)
       assert.matches(dir .. "/k.c:8:", compile(dir, { openmp = dir .. "/k.c" }).stderr, nil, true)

@@ -84,7 +84,11 @@ describe("macros", function()
 
   it("come from defines=", function()
     local description = support.describe {
-      source = "kernel void k(global T *x) { *x = N + HALF + ON + TWICE(N);\n#ifdef OFF\n@\n#endif\n}",
+      source = [[
+        kernel void k(global T *x) { *x = N + HALF + ON + TWICE(N); }
+        #ifdef OFF
+        @
+        #endif]],
       defines = {
         T = "unsigned\nshort",
         N = 16 / 2,
@@ -162,7 +166,11 @@ end)
 describe("headers", function()
   it("are found beside the file that includes them, and keep their own lines", function()
     support.with_files({
-      ['a "b"/k.cl'] = '#define H "inc/one.h"\n#include H\n#include <inc/../inc/one.h>\nkernel void k(global T *x) {}',
+      ['a "b"/k.cl'] = [[
+        #define H "inc/one.h"
+        #include H
+        #include <inc/../inc/one.h>
+        kernel void k(global T *x) {}]],
       ['a "b"/inc/one.h'] = '#pragma once\n#include "twö.h"\nonce;',
       ['a "b"/inc/twö.h'] = "\n\ntypedef double T;",
     }, function(dir)

@@ -5,9 +5,11 @@ local params, rejection = support.params, support.rejection
 describe("a signature in OpenCL C", function()
   it("has kinds, types and modes", function()
     assert.equal(
-      "z:buffer:float:rw a:scalar:double x:buffer:int8:r t:buffer:uint16:r s:scratch:int32 n:scalar:uint64",
-      params [[__kernel void k(__global float *restrict const z, const double a, global char const *x,
-                               constant unsigned short t[], local int *s, size_t n) {}]]
+      "z:buffer:float:rw a:scalar:double x:buffer:int8:r "
+        .. "t:buffer:uint16:r s:scratch:int32 n:scalar:uint64",
+      params [[
+        __kernel void k(__global float *restrict const z, const double a, global char const *x,
+                        constant unsigned short t[], local int *s, size_t n) {}]]
     )
   end)
 
@@ -26,7 +28,9 @@ describe("a signature in OpenCL C", function()
   it("takes any DMEM for void and structs, and the components for vectors", function()
     assert.equal(
       "v:buffer:any:rw s:buffer:any:r f:buffer:float:rw",
-      params "struct S { int a; }; kernel void k(global void *v, global const struct S *s, global float4 *f) {}"
+      params [[
+        struct S { int a; };
+        kernel void k(global void *v, global const struct S *s, global float4 *f) {}]]
     )
   end)
 
@@ -74,8 +78,8 @@ describe("a signature in C", function()
       #endif
       static FILE *log_file;
       struct flags { unsigned a : 1; };
-      void k(FILE *f, struct flags *s, int n, const int64_t a[n][n], double complex z, float _Complex *c,
-             bool local, long long int global) {}]]
+      void k(FILE *f, struct flags *s, int n, const int64_t a[n][n], double complex z,
+             float _Complex *c, bool local, long long int global) {}]]
     assert.equal(
       "f:buffer:any:rw s:buffer:any:rw n:scalar:int32 a:buffer:int64:r z:scalar:complex128 "
         .. "c:buffer:complex64:rw local:scalar:bool global:scalar:int64",
@@ -84,11 +88,10 @@ describe("a signature in C", function()
   end)
 
   it("takes a range only in IRIS's form", function()
-    local iris_form = {
-      openmp = {
-        source = "#include <iris/iris_openmp.h>\nstatic void k(__global float *x, IRIS_OPENMP_KERNEL_ARGS) {}",
-      },
-    }
+    local source = [[
+      #include <iris/iris_openmp.h>
+      static void k(__global float *x, IRIS_OPENMP_KERNEL_ARGS) {}]]
+    local iris_form = { openmp = { source = source } }
     assert.equal("x:buffer:float:rw", params(iris_form))
     assert.is_true(support.describe(iris_form).needs_range)
     assert.is_true(support.describe(iris_form).versions.openmp.takes_range)
@@ -161,7 +164,8 @@ describe("the signatures of several versions", function()
 
   it("must agree", function()
     assert.equal(
-      "the versions disagree: parameter 1 (x) is a buffer of float in <source>:1 and a buffer of double in <cuda source>:1",
+      "the versions disagree: parameter 1 (x) is a buffer of float in <source>:1 "
+        .. "and a buffer of double in <cuda source>:1",
       rejection(with_cuda "double *x, void *y, int n")
     )
     assert.matches(

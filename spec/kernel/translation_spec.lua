@@ -93,8 +93,10 @@ describe("a mistake in a kernel's body", function()
 end)
 
 describe("translated code", function()
-  local source =
-    kernel "local int t[4];\n#pragma unroll 2\nfor (int i = 0; i < 4; i++) { t[i] = min(i, 2); barrier(1); }"
+  local source = kernel [[
+    local int t[4];
+    #pragma unroll 2
+    for (int i = 0; i < 4; i++) { t[i] = min(i, 2); barrier(1); }]]
 
   it("is the same each time, since the cache knows it by its text", function()
     assert.same(support.describe(source), support.describe(source))
@@ -125,11 +127,14 @@ describe("damaged source", function()
   it("gives a description or a message, and never a Lua error", function()
     local words = {}
     for word in
-      ([[typedef struct P { int a[2] ; float * b ; } P ; enum { N = 2 } ; constant P t [ N ] = { { .a = { 1 } } } ;
+      ([[
+        typedef struct P { int a[2] ; float * b ; } P ; enum { N = 2 } ;
+        constant P t [ N ] = { { .a = { 1 } } } ;
         int f ( local int * s , P p ) { barrier ( 1 ) ; return s [ 0 ] / p . a [ 1 ] ; }
         kernel void k ( global int * x , local int * s ) { P p = t [ 0 ] ; char c [ ] = "a" ;
-        for ( int i = 0 ; i < sizeof ( P ) ; i ++ ) switch ( i ) { case N : x [ i ] = i ? f ( s , p ) : clamp ( * x , 0 , 1 ) ; }
-        atomic_inc ( & x [ 1 ] ) ; goto e ; e : return ; }]]):gmatch("%S+")
+          for ( int i = 0 ; i < sizeof ( P ) ; i ++ )
+            switch ( i ) { case N : x [ i ] = i ? f ( s , p ) : clamp ( * x , 0 , 1 ) ; }
+          atomic_inc ( & x [ 1 ] ) ; goto e ; e : return ; }]]):gmatch("%S+")
     do
       words[#words + 1] = word
     end

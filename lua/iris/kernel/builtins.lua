@@ -1,5 +1,5 @@
--- Picks the built-in function that a call means, as OpenCL C's overloading does, and instantiates it
--- for the types at hand. Only the instances that a kernel uses are ever compiled.
+-- Picks the built-in function that a call means, as OpenCL C's overloading does, and instantiates
+-- it for the types at hand. Only the instances that a kernel uses are ever compiled.
 local catalogue = require "iris.kernel.catalogue"
 local conversions = require "iris.kernel.conversions"
 local problem = require "iris.kernel.problem"
@@ -74,7 +74,7 @@ local function no_match(at, arguments)
   local names = tables.map(arguments, function(argument)
     return types.describe(argument.type)
   end)
-  problem.mistake(at, "%s does not take (%s)", at.text, table.concat(names, ", "))
+  return problem.mistake(at, "%s does not take (%s)", at.text, table.concat(names, ", "))
 end
 
 -- Arguments of one type keep it, as in min(uchar, uchar). Mixed ones are converted as for `+`.

@@ -273,7 +273,7 @@ work_item(
   "get_global_id",
   "0",
   "iris_item->global[#]",
-  "iris_item->offset[#] + iris_item->first_group[#] * blockDim.? + ((unsigned long)blockIdx.? * blockDim.? + threadIdx.?)"
+  "iris_item->offset[#] + IRIS_POSITION(iris_item, #, ?)"
 )
 work_item("get_global_size", "1", "iris_item->range.size[#]", "iris_item->size[#]")
 work_item("get_global_offset", "0", "iris_item->range.offset[#]", "iris_item->offset[#]")

@@ -18,7 +18,7 @@ local CORRECTIONS = {
 local SCALARS = tables.set "char uchar short ushort int uint long ulong float double"
 
 local function scalar_type(name)
-  return SCALARS[name] and types[name]
+  return SCALARS[name] and types[name] or nil
 end
 
 ---@param name string
@@ -31,7 +31,7 @@ function conversions.parse(name)
     return scalar_type(name:match("^as_(%l+)$"))
   end
   local rounding, saturations = modifiers:gsub("^_sat", "")
-  return ROUNDINGS[rounding] and scalar_type(result), saturations > 0, rounding
+  return ROUNDINGS[rounding] and scalar_type(result) or nil, saturations > 0, rounding
 end
 
 local function to_real(at, from, rounding)

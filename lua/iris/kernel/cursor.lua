@@ -28,10 +28,11 @@ function Cursor:accept(text)
 end
 
 ---@param wanted string
+---@return any never
 function Cursor:expected(wanted)
   local token = self:peek()
   local found = token.kind == "end" and "the end" or "'" .. token.text .. "'"
-  problem.mistake(token, "expected %s before %s", wanted, found)
+  return problem.mistake(token, "expected %s before %s", wanted, found)
 end
 
 ---@param text string

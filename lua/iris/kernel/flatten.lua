@@ -42,7 +42,7 @@ local function copy_header(state, header, at)
   state.meter(header, state.depth, at)
   if once then
     state.guard_count = state.guard_count + 1
-    state.guards[header] = state.guards[header] or "IRIS_ONCE_" .. state.guard_count
+    state.guards[header] = state.guards[header] or ("IRIS_ONCE_" .. state.guard_count)
     output:directive(("#ifndef %s\n#define %s"):format(state.guards[header], state.guards[header]))
   end
   copy_source(state, header)

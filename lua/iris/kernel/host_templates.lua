@@ -1,8 +1,8 @@
 -- The C that runs a translated kernel over its range on the host. In each template $LOAD declares
 -- the kernel's arguments, $PARAMETERS and $ARGUMENTS pass them on, and $CALL runs one work-item.
 --
--- Loops count work-items in an int wherever the ids fit one. That is what lets the compiler
--- vectorise, whichever type the kernel keeps its id in.
+-- Loops count work-items in an int wherever the ids fit one, and IRIS_SMALL tells the compiler that
+-- they do. That is what lets it vectorise, whichever type the kernel keeps its id in.
 local templates = {}
 
 -- iris_range is irt_range, from <iris/runtime.h>.
@@ -19,6 +19,7 @@ struct iris_item {
 };
 #define IRIS_RESUMABLE $RESUMABLE
 #define IRIS_SLOTS $SLOTS
+#define IRIS_SMALL(id) ((id) & 0x7fffffff)
 ]]
 
 -- For a kernel that does not use groups. The unit of work is a work-item.
@@ -27,15 +28,16 @@ static iris_size iris_units(const struct iris_range *range) {
   return range->size[0] * range->size[1] * range->size[2];
 }
 
-static __attribute__((cold, noinline)) void iris_far_row(void *const *args,
-    const struct iris_range *range, iris_size start, iris_size length, iris_size y, iris_size z) {
+static __attribute__((noinline)) void iris_run_item(void *const *args,
+    const struct iris_range *range, iris_size x, iris_size y, iris_size z) {
   $LOAD
-  struct iris_item item = {*range, {start, range->offset[1] + y, range->offset[2] + z}};
-  for (; length--; item.global[0]++) $CALL;
+  struct iris_item item = {
+      *range, {range->offset[0] + x, range->offset[1] + y, range->offset[2] + z}};
+  $CALL;
 }
 
-static int iris_run(void *const *args, const struct iris_range *range, iris_size first,
-                    iris_size count) {
+static __attribute__((noinline)) void iris_run_rows(void *const *args,
+    const struct iris_range *range, iris_size first, iris_size count) {
   $LOAD
   struct iris_item item = {*range};
   iris_size width = range->size[0], height = range->size[1], x = 0, y = 0, z = 0;
@@ -45,15 +47,23 @@ static int iris_run(void *const *args, const struct iris_range *range, iris_size
     item.global[1] = item.range.offset[1] + y;
     item.global[2] = item.range.offset[2] + z;
     if ((start | length | (start + length)) >> 31)
-      iris_far_row(args, range, start, length, y, z);
+      for (iris_size i = 0; i < length; i++) iris_run_item(args, range, x + i, y, z);
     else
-      for (int id = start, end = start + length; id < end; id++) {
+      for (int id = IRIS_SMALL(start), end = IRIS_SMALL(start + length); id < end; id++) {
         item.global[0] = id;
         $CALL;
       }
     count -= length, x = 0;
     if (++y == height) y = 0, z++;
   }
+}
+
+static inline int iris_run(void *const *args, const struct iris_range *range, iris_size first,
+                           iris_size count) {
+  if (first == 0 && count == 1)
+    iris_run_item(args, range, 0, 0, 0);
+  else
+    iris_run_rows(args, range, first, count);
   return 0;
 }
 ]]
@@ -87,7 +97,7 @@ static iris_size iris_round_up(iris_size bytes) { return (bytes + 127) / 128 * 1
 /* Takes every work-item from one barrier to the next. Returns which, or 0 at the end, or IRIS_APART
  * if they did not all stop at the same. */
 IRIS_RESUMABLE int iris_sweep(struct iris_item item, int resume$PARAMETERS) {
-  int all = -1, any = 0, width = item.range.group[0], first = IRIS_FIRST(0);
+  int all = -1, any = 0, width = item.range.group[0], first = IRIS_SMALL(IRIS_FIRST(0));
   item.in_step = 1;
   IRIS_FOR_EACH_ROW(row)
     for (int x = 0; x < width; x++) {
@@ -99,7 +109,7 @@ IRIS_RESUMABLE int iris_sweep(struct iris_item item, int resume$PARAMETERS) {
   return all == any ? any : IRIS_APART;
 }
 
-/* Finishes a group whose work-items are apart, as when some have returned, or whose ids are large. */
+/* Finishes a group whose work-items are apart, as when some have returned, or have large ids. */
 static __attribute__((cold, noinline)) void iris_one_by_one(struct iris_item item,
                                                             bool started$PARAMETERS) {
   int width = item.range.group[0];
@@ -148,10 +158,12 @@ static __attribute__((noinline)) void iris_run_groups(void *const *args,
 
 static int iris_run(void *const *args, const struct iris_range *range, iris_size first,
                     iris_size count) {
-  iris_size items = iris_group_size(range, 0) * iris_group_size(range, 1) * iris_group_size(range, 2);
+  iris_size items =
+      iris_group_size(range, 0) * iris_group_size(range, 1) * iris_group_size(range, 2);
   if (items > $CAPACITY$REQUIRED) return IRIS_EINVAL;
   iris_size bytes = sizeof(struct iris_memory), alignment = _Alignof(struct iris_memory);
-  char *memory = aligned_alloc(alignment, (bytes$SCRATCH_BYTES + alignment - 1) / alignment * alignment);
+  iris_size total = (bytes$SCRATCH_BYTES + alignment - 1) / alignment * alignment;
+  char *memory = aligned_alloc(alignment, total);
   if (!memory) return IRIS_ENOMEM;
   iris_run_groups(args, range, first, count, (struct iris_memory *)memory, memory + bytes);
   free(memory);

@@ -52,7 +52,7 @@ local function reject(at, ...)
   local names = tables.map({ ... }, function(operand)
     return types.describe(operand.type)
   end)
-  problem.mistake(at, "'%s' does not apply to %s", at.text, table.concat(names, " and "))
+  return problem.mistake(at, "'%s' does not apply to %s", at.text, table.concat(names, " and "))
 end
 
 local function check_convertible(node, type)
@@ -147,7 +147,7 @@ local function shared_type(at, left, right)
   if types.is_arithmetic(a) and types.is_arithmetic(b) then
     return types.common(a, b)
   elseif a.target and b.target then
-    local target = a.target.kind == "void" and b.target or a.target
+    local target = a.target.kind == "void" and b.target or a.target --[[@as iris.kernel.Type]]
     local const, volatile = a.target.const or b.target.const, a.target.volatile or b.target.volatile
     return types.pointer(types.qualify(target, { const = const, volatile = volatile }))
   end

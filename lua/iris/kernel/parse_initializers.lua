@@ -31,7 +31,7 @@ local function is_union(type)
   return type.record and type.record.keyword == "union"
 end
 
--- Nil when the aggregate is full.
+---@return any type nil when the aggregate is full
 local function next_type(filling)
   local type, position = filling.type, filling.position
   if type.kind == "array" then

@@ -1,5 +1,6 @@
 -- Parses variables, statements and the bodies of functions.
 local constant = require "iris.kernel.constant"
+local limits = require "iris.kernel.limits"
 local nodes = require "iris.kernel.nodes"
 local problem = require "iris.kernel.problem"
 local tables = require "iris.kernel.tables"
@@ -33,7 +34,7 @@ local Parser = {}
 ---@param count integer
 function Parser:count_barriers(count)
   if self.current then
-    self.current.barriers = self.current.barriers + count
+    self.current.barriers = self.current.barriers + math.min(count, limits.barriers + 1)
   end
 end
 
@@ -71,6 +72,7 @@ function Parser:variable(specifiers, declared)
     problem.unsupported(declared.at, "the type %s", variable.type.name)
   elseif self:accept("=") then
     variable.initializer, variable.type = self:initializer(variable.type)
+    constant.fold(variable.initializer) -- now, so that a chain of constants needs no recursion
   end
   if variable.storage == "local" and variable.initializer then
     problem.mistake(declared.at, "the __local variable %s cannot be initialized", declared.name)
@@ -79,21 +81,14 @@ function Parser:variable(specifiers, declared)
   return variable
 end
 
-local function declaration(self, block)
-  local specifiers = self:specifiers()
-  while self:peek().text ~= ";" do
-    local declared = self:named_declarator(specifiers)
-    if specifiers.typedef then
-      self:declare_typedef(declared)
-    elseif declared.type.kind ~= "function" then
+local function declaration(self, block, loop)
+  self:declaration(function(specifiers, declared)
+    if declared.type.kind ~= "function" then
       local variable = self:variable(specifiers, declared)
+      variable.loop = loop
       block[#block + 1] = { kind = "declaration", at = declared.at, variable = variable }
     end
-    if not self:accept(",") then
-      break
-    end
-  end
-  self:expect(";")
+  end)
 end
 
 local function close_block(self)
@@ -172,14 +167,12 @@ end
 
 -- A block of the first clause and the loop.
 keywords["for"] = function(self)
-  local block, loop = { kind = "block" }, { kind = "loop", at = self:peek(-1) }
+  local block = { kind = "block" }
+  local loop = { kind = "loop", at = self:peek(-1) }
   self:open_scope()
   self:expect("(")
   if self:starts_type() then
-    declaration(self, block)
-    for _, declared in ipairs(block) do
-      declared.variable.loop = loop
-    end
+    declaration(self, block, loop)
   else
     block[1] = expression_statement(self)
   end
@@ -273,15 +266,13 @@ function Parser:define(fn, at)
     return
   elseif fn.variables then
     problem.unsupported(at, "the recursion of %s", fn.name)
+  elseif fn.attributes.unknown then
+    problem.unsupported(fn.attributes.unknown, "the attribute %s", fn.attributes.unknown.text)
   elseif not fn.first then
     problem.unsupported(at, "the function %s, which has no body,", fn.name)
   elseif fn.overloaded or fn.type.variadic then
-    problem.unsupported(
-      at,
-      "the %s function %s",
-      fn.overloaded and "overloaded" or "variadic",
-      fn.name
-    )
+    local sort = fn.overloaded and "overloaded" or "variadic"
+    problem.unsupported(at, "the %s function %s", sort, fn.name)
   end
   fn.variables, fn.barriers = {}, 0
   local inner = tables.merge(self, { position = fn.first, scope = self.file_scope, current = fn })

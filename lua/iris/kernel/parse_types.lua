@@ -1,6 +1,7 @@
 -- Parses what makes up a type: specifiers, attributes, structs, enums and declarators.
 local constant = require "iris.kernel.constant"
 local integer = require "iris.kernel.integer"
+local limits = require "iris.kernel.limits"
 local problem = require "iris.kernel.problem"
 local tables = require "iris.kernel.tables"
 local types = require "iris.kernel.types"
@@ -32,7 +33,7 @@ local TYPE_WORDS = tables.set "void char short int long float double signed unsi
 local TAGS = tables.set "struct union enum"
 local ATTRIBUTE_WORDS = tables.set "__attribute__ __attribute __launch_bounds__ __align__"
 local HINTS = tables.set [[
-  always_inline noinline unused used const pure nothrow hot cold convergent noduplicate overloadable
+  always_inline noinline unused used const pure nothrow hot cold convergent noduplicate
   vec_type_hint work_group_size_hint opencl_unroll_hint fallthrough visibility
 ]]
 
@@ -98,6 +99,7 @@ end
 
 local function add_member(record, members, member)
   types.measure(member.type, member.at)
+  record.depth = math.max(record.depth or 0, types.depth(member.type) + 1)
   members[#members + 1] = member
   record.by_name[member.name] = #members
 end
@@ -127,8 +129,8 @@ local function record_type(self, keyword)
   local tag = self:peek().kind == "name" and self:take().text
   local defines = self:peek().text == "{"
   local key = "tag " .. (tag or "")
-  local record = tag and (defines and self.scope.symbols[key] or not defines and self:lookup(key))
-  if not record or defines and (record.members or record.problem) then
+  local record = defines and self.scope.symbols[key] or not defines and self:lookup(key) or nil
+  if not (tag and record) or defines and (record.members or record.problem) then
     record = { keyword = keyword.text, name = tag or "anonymous", at = keyword, attributes = {} }
     self.scope.symbols[key] = record
   end
@@ -342,7 +344,10 @@ function Parser:declarator(specifiers)
   derivations(self, declared, steps)
   self:attributes(attributes)
   for index = #steps, 1, -1 do
-    type = tables.merge(steps[index], { target = type })
+    type = tables.merge(steps[index], { target = type, depth = types.depth(type) + 1 })
+  end
+  if types.depth(type) > limits.nesting then
+    problem.unsupported(declared.at, "a type that is nested more than %d deep", limits.nesting)
   end
   declared.type = type
   return declared
@@ -360,11 +365,25 @@ function Parser:declare_typedef(declared)
   self.scope.symbols[declared.name] = { kind = "typedef", type = type }
 end
 
----@param specifiers iris.kernel.Specifiers
----@return iris.kernel.Declarator
-function Parser:named_declarator(specifiers)
-  local declared = self:declarator(specifiers)
-  return declared.name and declared or self:expected("a name")
+---Reads a declaration, and calls `declare` for each name that is not a typedef. That returns true
+---if it has read a function's body, which ends the declaration.
+---@param declare fun(specifiers: iris.kernel.Specifiers, declared: iris.kernel.Declarator): any
+function Parser:declaration(declare)
+  local specifiers = self:specifiers()
+  while self:peek().text ~= ";" do
+    local declared = self:declarator(specifiers)
+    if not declared.name then
+      self:expected("a name")
+    elseif specifiers.typedef then
+      self:declare_typedef(declared)
+    elseif declare(specifiers, declared) then
+      return
+    end
+    if not self:accept(",") then
+      break
+    end
+  end
+  self:expect(";")
 end
 
 return Parser

@@ -113,21 +113,12 @@ local function declaration(self, namespace)
   elseif self.dialect.native and self:peek().text == "template" then
     problem.unsupported(self:peek(), "a template as a kernel")
   end
-  local specifiers = self:specifiers()
-  while self:peek().text ~= ";" do
-    local declared = self:named_declarator(specifiers)
-    if specifiers.typedef then
-      self:declare_typedef(declared)
-    elseif declared.type.kind ~= "function" then
-      self:variable(specifiers, declared)
-    elseif declare_function(self, specifiers, declared, namespace) then
-      return
+  self:declaration(function(specifiers, declared)
+    if declared.type.kind == "function" then
+      return declare_function(self, specifiers, declared, namespace)
     end
-    if not self:accept(",") then
-      break
-    end
-  end
-  self:expect(";")
+    self:variable(specifiers, declared)
+  end)
 end
 
 -- Moves past the next semicolon or function body, and blames `failure` for the names on the way.

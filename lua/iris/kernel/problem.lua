@@ -14,18 +14,21 @@ end
 
 ---@param at? iris.kernel.Position
 ---@param format string
+---@return any never
 function problem.mistake(at, format, ...)
   error(setmetatable({ at = at, text = format:format(...) }, Problem))
 end
 
 ---A mistake in what iris.kernel was given, and not at any line of source.
 ---@param format string
+---@return any never
 function problem.misuse(format, ...)
-  problem.mistake(nil, format, ...)
+  return problem.mistake(nil, format, ...)
 end
 
 ---@param at? iris.kernel.Position
 ---@param format string names the feature
+---@return any never
 function problem.unsupported(at, format, ...)
   local text = format:format(...) .. " is not supported"
   error(setmetatable({ at = at, text = text, unsupported = true }, Problem))

@@ -25,7 +25,7 @@ local function pointer_param(name, target)
 end
 
 local function to_param(declared, index)
-  local name, type = declared.name or "arg" .. index, declared.type
+  local name, type = declared.name or ("arg" .. index), declared.type
   if type.kind == "pointer" and type.target.kind ~= "function" then
     return pointer_param(name, types.innermost(type.target))
   elseif not (types.is_arithmetic(type) or type.kind == "complex") then

@@ -11,19 +11,21 @@ local TARGET = {
   library_prefix = "",
   special_values = { INFINITY = "(1.0f / 0.0f)", NAN = "(0.0f / 0.0f)" },
   barrier = "__syncthreads()",
+  is_cplusplus = true,
   unrolls = true,
 }
 
--- irt_grid, from <iris/backend.h>.
+-- The struct is irt_grid, from <iris/backend.h>. Warnings about our own code would bury errors.
 local PRELUDE = [[
+#pragma nv_diag_suppress 177, 186, 550
 struct iris_item { unsigned long size[3], offset[3], first_group[3]; unsigned dims; };
+#define IRIS_POSITION(grid, d, axis) \
+  (((grid)->first_group[d] + blockIdx.axis) * blockDim.axis + threadIdx.axis)
 ]]
 
--- Threads that only round the grid up leave at once. A launch in one dimension skips the other tests.
+-- Threads that only round the grid up leave at once.
 local ENTRY = [[
-#define IRIS_OUTSIDE(d, axis) \
-  (iris_grid.first_group[d] * blockDim.axis + \
-   ((unsigned long)blockIdx.axis * blockDim.axis + threadIdx.axis) >= iris_grid.size[d])
+#define IRIS_OUTSIDE(d, axis) (IRIS_POSITION(&iris_grid, d, axis) >= iris_grid.size[d])
 extern "C" __global__ void $BOUNDS$ENTRY($PARAMETERS const struct iris_item iris_grid) {
   if (IRIS_OUTSIDE(0, x)) return;
   if (iris_grid.dims > 1 && (IRIS_OUTSIDE(1, y) || IRIS_OUTSIDE(2, z))) return;

@@ -16,6 +16,7 @@ local TARGET = {
   library_prefix = "__builtin_",
   special_values = { INFINITY = "__builtin_inff()", NAN = '__builtin_nanf("")' },
   division_traps = true,
+  widens_subscripts = true,
   owns_local_memory = true,
 }
 

@@ -21,6 +21,7 @@ local types = {}
 ---@field restrict? boolean
 ---@field space? "global"|"local"|"constant"|"private"
 ---@field is_size_t? boolean
+---@field depth? integer see types.depth
 
 ---@class iris.kernel.Record
 ---@field keyword "struct"|"union"
@@ -29,6 +30,7 @@ local types = {}
 ---@field members? iris.kernel.Declarator[] nil until it is defined
 ---@field by_name table<string, integer>
 ---@field attributes iris.kernel.Attributes
+---@field depth? integer
 ---@field layout? {size: integer, alignment: integer}
 ---@field problem? iris.kernel.Problem why its members could not be read
 
@@ -90,6 +92,13 @@ function types.without_const(type)
     return tables.merge(type, { target = types.without_const(type.target) })
   end
   return type.const and tables.merge(type, { const = false }) or type
+end
+
+---How many pointers, arrays and structs a declared type is built up through.
+---@param type iris.kernel.Type
+---@return integer
+function types.depth(type)
+  return (type.record or type).depth or 0
 end
 
 ---What an array, perhaps of arrays, is made of; any other type itself.

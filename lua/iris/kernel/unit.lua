@@ -119,11 +119,27 @@ function Unit:uses_groups(kernel)
   return false
 end
 
+-- OpenCL forbids these among a kernel's parameters, since its host may have other sizes for them.
+local FIXED_WIDTHS =
+  { size_t = "ulong", uintptr_t = "ulong", ptrdiff_t = "long", intptr_t = "long" }
+
+local function fix_parameter_widths(tokens, dialect)
+  local in_head = false
+  return tables.map(tokens, function(token)
+    local text = token.text
+    in_head = dialect.specifiers[text] == "kernel" or in_head and text ~= "{" and text ~= ";"
+    return in_head and FIXED_WIDTHS[text] and tables.merge(token, { text = FIXED_WIDTHS[text] })
+      or token
+  end)
+end
+
 ---The text for the language's own compiler, with no need of the user's headers.
 ---@return string
 function Unit:code()
-  return self.dialect.native and flatten(self.sources, self.prologue)
-    or Output.of_tokens(self.tokens)
+  if self.dialect.native then
+    return flatten(self.sources, self.prologue)
+  end
+  return Output.of_tokens(fix_parameter_widths(self.tokens, self.dialect))
 end
 
 return Unit

@@ -87,8 +87,21 @@ function writers.postfix(self, node)
   return self:expression(node[1]) .. node.operator
 end
 
+-- Overflow of an int is undefined, so a subscript may as well be worked out in long. Only then does
+-- gcc vectorise an access that is under a condition.
+local function widened(self, node)
+  if node.kind == "parentheses" then
+    return "(" .. widened(self, node[1]) .. ")"
+  elseif node.kind == "binary" and node.type == types.int and node.operator:find("^[-+*]$") then
+    return ("%s %s %s"):format(widened(self, node[1]), node.operator, widened(self, node[2]))
+  end
+  return "(long)(" .. self:expression(node) .. ")"
+end
+
 function writers.index(self, node)
-  return self:expression(node[1]) .. "[" .. self:expression(node[2]) .. "]"
+  local widens = self.target.widens_subscripts and node[2].type == types.int
+  local subscript = widens and widened(self, node[2]) or self:expression(node[2])
+  return self:expression(node[1]) .. "[" .. subscript .. "]"
 end
 
 function writers.member(self, node)
@@ -188,10 +201,12 @@ function writers.list(self, node)
 end
 
 function writers.compound(self, node)
-  return ("((%s)%s)"):format(
-    self:declarator(types.value(node.type), "", node.at),
-    self:expression(node[1])
-  )
+  local type, braces =
+    self:declarator(types.value(node.type), "", node.at), self:expression(node[1])
+  if self.target.is_cplusplus then
+    return "(" .. self:name(node.type.record) .. braces .. ")"
+  end
+  return ("((%s)%s)"):format(type, braces)
 end
 
 ---@param node iris.kernel.Expression

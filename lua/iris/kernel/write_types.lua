@@ -81,7 +81,7 @@ local function define_record(self, record, definitions)
   end
   definitions[record] = true
   local members = {}
-  for index, member in ipairs(types.members({ record = record }, record.at)) do
+  for index, member in ipairs(types.members({ kind = "record", record = record }, record.at)) do
     local type = types.without_const(member.type)
     members[index] = self:declarator(type, self:member_name(member.name), member.at)
       .. self.attributes(member.attributes)

@@ -1,6 +1,7 @@
 -- Turns parsed OpenCL C into C or C++. A target adds the kernel's entry point, and overrides the
 -- methods that it must. Every function gets `iris_item` first, for the work-item functions.
 local Output = require "iris.kernel.output"
+local limits = require "iris.kernel.limits"
 local problem = require "iris.kernel.problem"
 local tables = require "iris.kernel.tables"
 local types = require "iris.kernel.types"
@@ -14,8 +15,10 @@ local types = require "iris.kernel.types"
 ---@field library_prefix string of the C library's functions
 ---@field special_values {INFINITY: string, NAN: string}
 ---@field barrier? string
+---@field is_cplusplus? boolean
 ---@field unrolls? boolean it knows #pragma unroll
 ---@field division_traps? boolean
+---@field widens_subscripts? boolean
 ---@field owns_local_memory? boolean one thread runs a whole work-group
 
 ---@class iris.kernel.Writer
@@ -28,6 +31,7 @@ local types = require "iris.kernel.types"
 ---@field builtins table the definitions in order, and true by name
 ---@field constants table the same, by variable
 ---@field results table<iris.kernel.Expression, string> stand-ins for what was already evaluated
+---@field inlining integer how many constants are being written inside one another
 ---@field keeps_restrict boolean
 ---@field in_constant? boolean
 ---@field has_designators? boolean which C++ has only since 2020
@@ -37,6 +41,8 @@ local Writer = tables.merge(
   require "iris.kernel.write_expressions",
   (require "iris.kernel.write_statements")
 )
+
+local MAX_INLINED_BYTES = 10000
 
 Writer.ITEM_PARAMETER = "const struct iris_item *iris_item"
 
@@ -55,6 +61,7 @@ function Writer.new(methods, target, kernel)
     builtins = {},
     constants = {},
     results = {},
+    inlining = 0,
     -- With barriers, other work-items change what a restrict pointer points at.
     keeps_restrict = kernel.barriers == 0,
   })
@@ -73,17 +80,23 @@ local function define_constant(self, variable)
   )
 end
 
+-- In C, the initializer of one constant cannot read another.
+local function inline_constant(self, variable)
+  self.inlining = self.inlining + 1
+  local value = self.inlining <= limits.nesting and self:expression(variable.initializer)
+  if not value or #value > MAX_INLINED_BYTES then
+    problem.unsupported(variable.at, "a constant as involved as %s", variable.name)
+  end
+  self.inlining = self.inlining - 1
+  return ("((%s)(%s))"):format(types.spell(variable.type), value)
+end
+
 ---@param variable iris.kernel.Variable
 ---@return string
 function Writer:variable(variable)
-  if
-    self.in_constant
-    and variable.initializer
-    and variable.type.const
-    and types.is_arithmetic(variable.type)
-  then
-    local value = self:expression(variable.initializer)
-    return ("((%s)(%s))"):format(types.spell(variable.type), value)
+  local is_number = variable.initializer and types.is_arithmetic(variable.type)
+  if self.in_constant and is_number and variable.type.const then
+    return inline_constant(self, variable)
   elseif variable.storage == "constant" and not self.constants[variable] then
     self.constants[variable] = true
     table.insert(self.constants, define_constant(self, variable))
@@ -104,14 +117,8 @@ end
 ---@param result iris.kernel.Type
 ---@param parameters string[]
 function Writer:function_head(fn, prefix, result, parameters)
-  self.attributes({ unknown = fn.attributes.unknown })
-  local head = ("%s(%s)"):format(
-    self:name(fn),
-    table.concat(
-      { self.ITEM_PARAMETER, table.concat(parameters, ", ") },
-      parameters[1] and ", " or ""
-    )
-  )
+  table.insert(parameters, 1, self.ITEM_PARAMETER)
+  local head = ("%s(%s)"):format(self:name(fn), table.concat(parameters, ", "))
   self.output:move_to(fn.at)
   self:emit("%s %s", prefix, self:declarator(types.value(result), head, fn.at))
 end
