@@ -95,16 +95,31 @@ static void what_cannot_run_is_refused_by_name(void) {
 
 static void pieces_cover_a_large_grid_once(void) {
   const grid_limits small = {.grid = {3, 2, 2}};
-  const grid_shape shape = {.groups = {7, 4, 3}};
+  const grid_shape shape = {.block = {8, 4, 2}, .groups = {7, 4, 3}};
+  const irt_range range = {.dims = 3, .size = {56, 16, 6}, .offset = {100, 200, 300}};
   int visits[3][4][7] = {0};
-  uint64_t first[3] = {0};
+  irt_grid grid = grid_first_piece(&range, &shape);
+  const uint64_t *first = grid.first_group;
   do {
+    for (int axis = 0; axis < 3; axis++)
+      CHECK(grid.first_id[axis] == range.offset[axis] + first[axis] * shape.block[axis]);
     for (size_t z = 0; z < grid_piece(&small, &shape, first, 2); z++)
       for (size_t y = 0; y < grid_piece(&small, &shape, first, 1); y++)
         for (size_t x = 0; x < grid_piece(&small, &shape, first, 0); x++)
           visits[first[2] + z][first[1] + y][first[0] + x]++;
-  } while (grid_advance(&small, &shape, first));
+  } while (grid_advance(&small, &shape, &grid));
   for (int i = 0; i < 3 * 4 * 7; i++) CHECK(visits[i / 28][i / 7 % 4][i % 7] == 1);
+}
+
+static void only_a_grid_without_spare_rows_has_a_sure_end(void) {
+  const grid_shape shape = {.block = {32, 8, 2}, .groups = {2, 2, 2}};
+  irt_range range = {.dims = 3, .size = {40, 16, 4}, .offset = {5, 6, 7}};
+  CHECK(grid_first_piece(&range, &shape).sure_end == 45);
+  for (int axis = 1; axis < 3; axis++) {
+    irt_range ragged = range;
+    ragged.size[axis]--;
+    CHECK(grid_first_piece(&ragged, &shape).sure_end == 0);
+  }
 }
 
 int main(void) {
@@ -115,5 +130,6 @@ int main(void) {
   RUN(a_given_group_is_not_mistaken_for_a_chosen_one);
   RUN(what_cannot_run_is_refused_by_name);
   RUN(pieces_cover_a_large_grid_once);
+  RUN(only_a_grid_without_spare_rows_has_a_sure_end);
   return check_summary();
 }

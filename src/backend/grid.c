@@ -129,3 +129,26 @@ irt_status grid_plan(grid_planner *planner, const irt_range *range, const grid_s
   }
   return plan_anew(planner, range, shape);
 }
+
+irt_grid grid_first_piece(const irt_range *range, const grid_shape *shape) {
+  irt_grid grid = {.dims = range->dims};
+  for (int axis = 0; axis < 3; axis++) {
+    grid.size[axis] = range->size[axis];
+    grid.offset[axis] = grid.first_id[axis] = range->offset[axis];
+  }
+  bool has_spare_rows = shape->groups[1] * shape->block[1] > range->size[1] ||
+                        shape->groups[2] * shape->block[2] > range->size[2];
+  grid.sure_end = has_spare_rows ? 0 : range->offset[0] + range->size[0];
+  return grid;
+}
+
+bool grid_advance(const grid_limits *limits, const grid_shape *shape, irt_grid *grid) {
+  for (int axis = 0; axis < 3; axis++) {
+    uint64_t next = grid->first_group[axis] + limits->grid[axis];
+    bool has_more = next < shape->groups[axis];
+    grid->first_group[axis] = has_more ? next : 0;
+    grid->first_id[axis] = grid->offset[axis] + grid->first_group[axis] * shape->block[axis];
+    if (has_more) return true;
+  }
+  return false;
+}

@@ -39,15 +39,9 @@ static inline uint32_t grid_piece(const grid_limits *limits, const grid_shape *s
   return left < limits->grid[axis] ? (uint32_t)left : limits->grid[axis];
 }
 
-/* Moves `first`, which starts as zeros, to the next piece. False after the last. */
-static inline bool grid_advance(const grid_limits *limits, const grid_shape *shape,
-                                uint64_t first[3]) {
-  for (int axis = 0; axis < 3; axis++) {
-    first[axis] += limits->grid[axis];
-    if (first[axis] < shape->groups[axis]) return true;
-    first[axis] = 0;
-  }
-  return false;
-}
+irt_grid grid_first_piece(const irt_range *range, const grid_shape *shape);
+
+/* Moves `grid` to the next piece. False after the last. */
+bool grid_advance(const grid_limits *limits, const grid_shape *shape, irt_grid *grid);
 
 #endif

@@ -131,7 +131,8 @@ add("real", {
   },
 })
 
-for name in ("cos divide exp exp2 exp10 log log2 log10 powr recip rsqrt sin sqrt tan"):gmatch("%S+") do
+local APPROXIMATED = "cos divide exp exp2 exp10 log log2 log10 powr recip rsqrt sin sqrt tan"
+for name in APPROXIMATED:gmatch("%S+") do
   alias("real", "native_" .. name, name)
   alias("real", "half_" .. name, name)
 end
@@ -269,12 +270,7 @@ local function work_item(name, outside, on_host, on_cuda)
   })
 end
 
-work_item(
-  "get_global_id",
-  "0",
-  "iris_item->global[#]",
-  "iris_item->offset[#] + IRIS_POSITION(iris_item, #, ?)"
-)
+work_item("get_global_id", "0", "iris_item->global[#]", "IRIS_ID(iris_item, #, ?)")
 work_item("get_global_size", "1", "iris_item->range.size[#]", "iris_item->size[#]")
 work_item("get_global_offset", "0", "iris_item->range.offset[#]", "iris_item->offset[#]")
 work_item("get_local_id", "0", "iris_item->local[#]", "threadIdx.?")

@@ -18,17 +18,22 @@ local TARGET = {
 -- The struct is irt_grid, from <iris/backend.h>. Warnings about our own code would bury errors.
 local PRELUDE = [[
 #pragma nv_diag_suppress 177, 186, 550
-struct iris_item { unsigned long size[3], offset[3], first_group[3]; unsigned dims; };
-#define IRIS_POSITION(grid, d, axis) \
-  (((grid)->first_group[d] + blockIdx.axis) * blockDim.axis + threadIdx.axis)
+struct iris_item {
+  unsigned long size[3], offset[3], first_group[3], first_id[3], sure_end;
+  unsigned dims;
+};
+#define IRIS_ID(grid, d, axis) \
+  ((unsigned long)blockIdx.axis * blockDim.axis + ((grid)->first_id[d] + threadIdx.axis))
 ]]
 
--- Threads that only round the grid up leave at once.
+-- Threads that only round the grid up leave at once. Most others pass with one comparison, as in a
+-- kernel written for CUDA: what comes before a thread's first load lowers the bandwidth.
 local ENTRY = [[
-#define IRIS_OUTSIDE(d, axis) (IRIS_POSITION(&iris_grid, d, axis) >= iris_grid.size[d])
+#define IRIS_OUTSIDE(d, axis) \
+  (IRIS_ID(&iris_grid, d, axis) - iris_grid.offset[d] >= iris_grid.size[d])
 extern "C" __global__ void $BOUNDS$ENTRY($PARAMETERS const struct iris_item iris_grid) {
-  if (IRIS_OUTSIDE(0, x)) return;
-  if (iris_grid.dims > 1 && (IRIS_OUTSIDE(1, y) || IRIS_OUTSIDE(2, z))) return;
+  if (__builtin_expect(IRIS_ID(&iris_grid, 0, x) >= iris_grid.sure_end, 0))
+    if (IRIS_OUTSIDE(0, x) || IRIS_OUTSIDE(1, y) || IRIS_OUTSIDE(2, z)) return;
   $KERNEL(&iris_grid$ARGUMENTS);
 }
 ]]

@@ -189,20 +189,18 @@ static irt_status pack(const cuda_program *program, const irt_launch *launch, ar
 
 static CUresult launch_pieces(const cuda_stream *stream, const cuda_program *program,
                               const irt_range *range, const grid_shape *shape, arguments *packed) {
-  irt_grid grid = {.size = {range->size[0], range->size[1], range->size[2]},
-                   .offset = {range->offset[0], range->offset[1], range->offset[2]},
-                   .dims = range->dims};
+  irt_grid grid = grid_first_piece(range, shape);
   /* A native kernel has no parameter for it, so the driver does not look. */
   packed->pointers[program->desc->param_count] = &grid;
   const grid_limits *limits = &program->planner.limits;
-  uint64_t *first = grid.first_group;
+  const uint64_t *first = grid.first_group;
   CUresult error = CUDA_SUCCESS;
   do {
     error = stream->context->api->cuLaunchKernel(
         program->function, grid_piece(limits, shape, first, 0), grid_piece(limits, shape, first, 1),
         grid_piece(limits, shape, first, 2), shape->block[0], shape->block[1], shape->block[2],
         packed->scratch_bytes, stream->handle, packed->pointers, NULL);
-  } while (!error && grid_advance(limits, shape, first));
+  } while (!error && grid_advance(limits, shape, &grid));
   return error;
 }
 

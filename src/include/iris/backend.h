@@ -81,6 +81,8 @@ typedef struct irt_grid {
   uint64_t size[3];
   uint64_t offset[3];
   uint64_t first_group[3];
+  uint64_t first_id[3]; /* the global id of this launch's first thread */
+  uint64_t sure_end;    /* a thread whose first global id is below this is inside the range */
   uint32_t dims;
 } irt_grid;
 
