@@ -4,6 +4,8 @@ BUILD ?= build
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 
+build_path := $(abspath $(BUILD))
+
 # One shell word, whatever $1 holds.
 quote = '$(subst ','\'',$1)'
 # Every file under the folders $1 whose name matches $2.

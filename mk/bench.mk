@@ -26,7 +26,7 @@ endif
 
 bench: $(checkout) $(addprefix $(bench_build)/,$(bench_programs))
 	@$(checkout_env) BENCH_BUILD=$(call quote,$(abspath $(bench_build))) \
-	  IRIS_CACHE_DIR=$(call quote,$(abspath $(BUILD))/cache/iris) \
+	  IRIS_CACHE_DIR=$(call quote,$(build_path)/cache/iris) \
 	  ONLY=$(call quote,$(ONLY)) QUICK=$(call quote,$(QUICK)) \
 	  $(lua_build)/bin/lua $(bench_source)/main.lua $(call find,$(bench_source)/rows,*.lua)
 

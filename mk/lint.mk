@@ -27,9 +27,10 @@ lint-lua:
 lint-shell:
 	@shellcheck $(shell_files)
 
+# With a relative metapath it finds no standard library.
 typecheck:
-	@lua-language-server --check=. --checklevel=Warning --logpath=$(BUILD)/luals/log \
-	  --metapath=$(BUILD)/luals/meta
+	@lua-language-server --check=. --checklevel=Warning \
+	  --logpath=$(call quote,$(build_path)/luals/log) --metapath=$(call quote,$(build_path)/luals/meta)
 
 format:
 	clang-format -i $(c_files) $(cuda_files)

@@ -12,11 +12,11 @@ specs := $(call find,$(SPEC),*_spec.lua)
 -include spec/doubles/doubles.mk
 
 test_env := \
-  IRIS_CACHE_DIR=$(call quote,$(abspath $(BUILD))/cache/iris) \
-  POCL_CACHE_DIR=$(call quote,$(abspath $(BUILD))/cache/pocl) \
+  IRIS_CACHE_DIR=$(call quote,$(build_path)/cache/iris) \
+  POCL_CACHE_DIR=$(call quote,$(build_path)/cache/pocl) \
   POCL_DEVICES='pthread pthread' \
-  LD_LIBRARY_PATH=$(call quote,$(abspath $(BUILD))/doubles)"$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH}" \
-  IRIS_TEST_BUILD=$(call quote,$(abspath $(BUILD)))
+  LD_LIBRARY_PATH=$(call quote,$(build_path)/doubles)"$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH}" \
+  IRIS_TEST_BUILD=$(call quote,$(build_path))
 
 test: $(c_tests) doubles $(if $(specs),$(checkout))
 	@$(checkout_env) $(test_env) spec/run $(c_tests) $(specs)

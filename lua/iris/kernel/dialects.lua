@@ -22,13 +22,7 @@ local function predefine(definitions)
   return macros
 end
 
-local function each(words, value)
-  local map = {}
-  for word in words:gmatch("%S+") do
-    map[word] = value
-  end
-  return map
-end
+local each = tables.each
 
 local QUALIFIERS = tables.merge(
   each("const __const", { const = true }),

@@ -1,13 +1,20 @@
 local tables = {}
 
 ---@param words string separated by white space
+---@param value any what each of them maps to
+---@return table<string, any>
+function tables.each(words, value)
+  local map = {}
+  for word in words:gmatch("%S+") do
+    map[word] = value
+  end
+  return map
+end
+
+---@param words string
 ---@return table<string, boolean>
 function tables.set(words)
-  local set = {}
-  for word in words:gmatch("%S+") do
-    set[word] = true
-  end
-  return set
+  return tables.each(words, true)
 end
 
 ---A new table with the fields of all the given ones; later ones win.
