@@ -89,6 +89,12 @@ describe("files", function()
     end)
   end)
 
+  it("may have extensions in capitals", function()
+    with_files({ ["K.CU"] = CUDA }, function(dir)
+      assert.same({ cuda = "source" }, forms(support.describe { file = dir .. "/K.CU" }))
+    end)
+  end)
+
   it("must be readable", function()
     assert.matches("cannot read absent.cl: No such file", rejection { file = "absent.cl" })
     assert.matches("cannot read spec: Is a directory", rejection { file = "spec" })

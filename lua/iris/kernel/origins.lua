@@ -40,7 +40,7 @@ end
 -- Returns the path without its extension, if that is one of those listed.
 local function stem_of(path, extensions)
   local stem, extension = path:gsub("%.so[.%d]*$", ".so"):match("^(.*)(%.%w+)$")
-  return tables.set(extensions)[extension] and stem
+  return stem and tables.set(extensions)[extension:lower()] and stem
 end
 
 local function source_origin(backend, request, text, name)

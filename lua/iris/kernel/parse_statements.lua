@@ -243,7 +243,9 @@ local function any_statement(self)
 end
 
 function statement(self)
-  return self:nested(any_statement)
+  local node = self:nested(any_statement)
+  self.current.jumps = self.current.jumps or node.kind == "label" or node.kind == "case"
+  return node
 end
 
 local function function_body(self, fn)

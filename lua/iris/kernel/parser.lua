@@ -15,6 +15,7 @@ local tables = require "iris.kernel.tables"
 ---@field parameters iris.kernel.Variable[]
 ---@field variables iris.kernel.Variable[]
 ---@field barriers integer in its text, with those of a helper for each call
+---@field jumps? boolean it has a label or a case
 
 ---@class iris.kernel.Parser
 ---@field tokens iris.kernel.Token[]

@@ -143,24 +143,13 @@ function Resumable:loop(node)
   end
 end
 
-local function initialize_stored(self, variable)
-  local value, place = self:full_expression(variable.initializer), self:variable(variable)
-  if variable.initializer.kind ~= "list" then
-    self:emit("%s = %s;", place, value)
-    return
-  end
-  local copy = self:declarator(variable.type, "iris_value", variable.at)
-  self:emit("{ %s = %s;", copy, value)
-  self:emit("__builtin_memcpy((void *)&%s, (const void *)&iris_value, sizeof iris_value); }", place)
-end
-
 ---@param variable iris.kernel.Variable
 function Resumable:declaration(variable)
   local lifetime = self.lifetimes and self.lifetimes.of[variable]
   if not lifetime then
     Writer.declaration(self, variable)
   elseif lifetime ~= "recomputed" and variable.initializer then
-    initialize_stored(self, variable)
+    self:assign_initializer(variable)
   end
   if lifetime == "counter" then
     table.insert(self.open_counters, variable)

@@ -24,17 +24,31 @@ function Writer:variable_declarator(variable)
     .. self.attributes(variable.attributes)
 end
 
----A scalar is declared and then assigned, because C++ forbids jumping past an initializer.
+---Initializes a variable that is declared already.
+---@param variable iris.kernel.Variable
+function Writer:assign_initializer(variable)
+  local value, place = self:full_expression(variable.initializer), self:variable(variable)
+  if variable.initializer.kind ~= "list" then
+    self:emit("%s = %s;", place, value)
+    return
+  end
+  self:emit("{ %s = %s;", self:declarator(variable.type, "iris_value", variable.at), value)
+  local copy = "%smemcpy((void *)&%s, (const void *)&iris_value, sizeof iris_value); }"
+  self:emit(copy, self.target.library_prefix, place)
+end
+
+---C++ forbids jumping past an initializer, so most variables are declared and then assigned.
 ---@param variable iris.kernel.Variable a private one
 function Writer:declaration(variable)
-  local value = variable.initializer and self:full_expression(variable.initializer)
-  if value and not types.is_scalar(variable.type) then
-    self:emit("%s = %s;", self:variable_declarator(variable), value)
+  local initializer = variable.initializer
+  local is_jumped = self.jumps and self.target.is_cplusplus
+  if initializer and not (is_jumped or types.is_scalar(variable.type)) then
+    self:emit("%s = %s;", self:variable_declarator(variable), self:full_expression(initializer))
     return
   end
   self:emit("%s;", self:variable_declarator(variable))
-  if value then
-    self:emit("%s = %s;", self:name(variable), value)
+  if initializer then
+    self:assign_initializer(variable)
   end
 end
 

@@ -33,6 +33,7 @@ local types = require "iris.kernel.types"
 ---@field results table<iris.kernel.Expression, string> stand-ins for what was already evaluated
 ---@field inlining integer how many constants are being written inside one another
 ---@field keeps_restrict boolean
+---@field jumps? boolean as for the function being written
 ---@field in_constant? boolean
 ---@field has_designators? boolean which C++ has only since 2020
 ---@field shared_variable fun(self: iris.kernel.Writer, variable: iris.kernel.Variable)
@@ -126,6 +127,7 @@ end
 ---Opens a function's outer block, which holds its __local variables.
 ---@param fn iris.kernel.Function
 function Writer:open_body(fn)
+  self.jumps = fn.jumps
   self:emit("{")
   for _, variable in ipairs(fn.variables) do
     if variable.storage == "local" then
