@@ -1,0 +1,104 @@
+/* The differences between Lua 5.1 to 5.5 and LuaJIT. No other file tests the version. */
+#ifndef IRIS_LUA_COMPAT_H
+#define IRIS_LUA_COMPAT_H
+
+#include <lauxlib.h>
+#include <lua.h>
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* LuaJIT's lua_type for FFI values; its headers do not name it. */
+enum { TYPE_CDATA = 10 };
+
+#if LUA_VERSION_NUM >= 502
+static inline size_t raw_length(lua_State *L, int index) { return (size_t)lua_rawlen(L, index); }
+static inline void push_uservalue(lua_State *L, int index) { lua_getuservalue(L, index); }
+static inline void set_uservalue(lua_State *L, int index) { lua_setuservalue(L, index); }
+#else
+static inline size_t raw_length(lua_State *L, int index) { return lua_objlen(L, index); }
+static inline void push_uservalue(lua_State *L, int index) { lua_getfenv(L, index); }
+static inline void set_uservalue(lua_State *L, int index) { lua_setfenv(L, index); }
+#endif
+
+/* A userdata that needs no uservalue, which makes it cheaper to mark. */
+static inline void *push_bare_userdata(lua_State *L, size_t size) {
+#if LUA_VERSION_NUM >= 504
+  return lua_newuserdatauv(L, size, 0);
+#else
+  return lua_newuserdata(L, size);
+#endif
+}
+
+static inline bool collector_runs(lua_State *L) {
+#ifdef LUA_GCISRUNNING
+  return lua_gc(L, LUA_GCISRUNNING, 0) > 0;
+#else
+  (void)L;
+  return true;
+#endif
+}
+
+#if LUA_VERSION_NUM >= 503
+
+/* False for a fraction, and for a string of digits. */
+static inline bool to_int64(lua_State *L, int index, int64_t *value) {
+  int exact = 0;
+  if (lua_type(L, index) == LUA_TNUMBER) *value = lua_tointegerx(L, index, &exact);
+  return exact;
+}
+
+/* These two push nothing, and return false, if this Lua cannot hold the value. */
+static inline bool push_int64(lua_State *L, int64_t value) {
+  lua_pushinteger(L, value);
+  return true;
+}
+
+static inline bool push_uint64(lua_State *L, uint64_t value) {
+  return value <= INT64_MAX && push_int64(L, (int64_t)value);
+}
+
+#else
+
+static inline bool to_int64(lua_State *L, int index, int64_t *value) {
+  if (lua_type(L, index) != LUA_TNUMBER) return false;
+  double number = lua_tonumber(L, index);
+  if (!(number >= -0x1p63 && number < 0x1p63)) return false;
+  *value = (int64_t)number;
+  return (double)*value == number;
+}
+
+static inline bool push_int64(lua_State *L, int64_t value) {
+  double number = (double)value;
+  if (number >= 0x1p63 || (int64_t)number != value) return false;
+  lua_pushnumber(L, number);
+  return true;
+}
+
+static inline bool push_uint64(lua_State *L, uint64_t value) {
+  double number = (double)value;
+  if (number >= 0x1p64 || (uint64_t)number != value) return false;
+  lua_pushnumber(L, number);
+  return true;
+}
+
+#endif
+
+/* Before 5.3, the API indexes tables with an int. */
+static inline void push_item(lua_State *L, int table, size_t position) {
+#if LUA_VERSION_NUM >= 503
+  lua_rawgeti(L, table, (lua_Integer)position);
+#else
+  lua_rawgeti(L, table, (int)position);
+#endif
+}
+
+static inline void set_item(lua_State *L, int table, size_t position) {
+#if LUA_VERSION_NUM >= 503
+  lua_rawseti(L, table, (lua_Integer)position);
+#else
+  lua_rawseti(L, table, (int)position);
+#endif
+}
+
+#endif

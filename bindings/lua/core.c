@@ -1,0 +1,44 @@
+/* The module iris.core, which is private to lua/iris. core.meta.lua describes it. */
+#include "access.h"
+#include "call.h"
+#include "command.h"
+#include "dmem.h"
+#include "kernel.h"
+#include "loan.h"
+#include "mark.h"
+#include "placement.h"
+#include "program.h"
+#include "raise.h"
+#include "runtime.h"
+#include "task.h"
+#include "update.h"
+
+/* Each part adds its functions to the table on top of the stack. */
+static int open_parts(lua_State *L) {
+  lua_newtable(L);
+  open_raise(L);
+  open_object(L);
+  open_session(L);
+  open_runtime(L);
+  open_task(L);
+  open_placement(L);
+  open_dmem(L);
+  open_access(L);
+  open_update(L);
+  open_loan(L);
+  open_mark(L);
+  open_program(L);
+  open_kernel(L);
+  open_command(L);
+  open_call(L);
+  return 1;
+}
+
+__attribute__((visibility("default"))) int luaopen_iris_core(lua_State *L) {
+  struct session *session = push_bare_userdata(L, sizeof *session);
+  *session = (struct session){.epoch = 1};
+  for (int i = 1; i < UPVALUE_COUNT; i++) lua_newtable(L);
+  lua_pushcclosure(L, open_parts, UPVALUE_COUNT);
+  lua_call(L, 0, 1);
+  return 1;
+}

@@ -1,0 +1,61 @@
+#include "mark.h"
+
+#include "raise.h"
+
+#include <string.h>
+
+const struct kind mark_kind = {"iris.mark", "a marked DMEM"};
+const struct kind scratch_kind = {"iris.scratch", "scratch memory"};
+
+static const char *const mode_names[] = {
+    [IRT_READ] = "r", [IRT_WRITE] = "w", [IRT_READ_WRITE] = "rw"};
+
+irt_mode mode_named(const char *name) {
+  for (irt_mode mode = IRT_READ; name && mode <= IRT_READ_WRITE; mode++)
+    if (strcmp(name, mode_names[mode]) == 0) return mode;
+  return 0;
+}
+
+/* A DMEM keeps its marks, so that a loop of launches makes each only once. */
+static int push_mark(lua_State *L, irt_mode mode) {
+  enum { DMEM = 1, REFS };
+  struct dmem *dmem = to_object(L, DMEM, &dmem_kind);
+  if (!dmem) raise_error(L, "iris.%s takes a DMEM, not %s", mode_names[mode], describe_value(L, 1));
+  lua_settop(L, DMEM);
+  push_uservalue(L, DMEM);
+  lua_rawgeti(L, REFS, mode);
+  if (!lua_isnil(L, -1)) return 1;
+
+  struct mark *mark = push_object(L, &mark_kind, sizeof *mark);
+  mark->dmem = dmem;
+  mark->mode = mode;
+  lua_pushvalue(L, REFS);
+  set_uservalue(L, -2);
+  lua_pushvalue(L, -1);
+  lua_rawseti(L, REFS, mode);
+  return 1;
+}
+
+static int mark_read(lua_State *L) { return push_mark(L, IRT_READ); }
+static int mark_write(lua_State *L) { return push_mark(L, IRT_WRITE); }
+static int mark_read_write(lua_State *L) { return push_mark(L, IRT_READ_WRITE); }
+
+static int new_scratch(lua_State *L) {
+  size_t bytes = 0;
+  if (!to_size(L, 1, &bytes) || bytes == 0)
+    raise_error(L, "iris.scratch takes a positive number of bytes, not %s", describe_value(L, 1));
+  struct scratch *scratch = push_object(L, &scratch_kind, sizeof *scratch);
+  scratch->bytes = bytes;
+  return 1;
+}
+
+void open_mark(lua_State *L) {
+  static const luaL_Reg functions[] = {{"r", mark_read},
+                                       {"w", mark_write},
+                                       {"rw", mark_read_write},
+                                       {"scratch", new_scratch},
+                                       {NULL, NULL}};
+  define_kind(L, &mark_kind, NULL);
+  define_kind(L, &scratch_kind, NULL);
+  add_functions(L, functions);
+}

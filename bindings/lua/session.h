@@ -1,0 +1,68 @@
+/* What one Lua state knows of the engine. */
+#ifndef IRIS_LUA_SESSION_H
+#define IRIS_LUA_SESSION_H
+
+#include "compat.h"
+#include "exit.h"
+
+/* Every C function of the module has these upvalues, so none of them looks up a string. */
+#define SESSION lua_upvalueindex(1)
+#define ANCHORS lua_upvalueindex(2) /* see struct ledger */
+#define TASK_METATABLE lua_upvalueindex(3)
+#define PRIVATE lua_upvalueindex(4) /* what is needed less often, by name or by address */
+enum { UPVALUE_COUNT = 4 };
+
+/* The tasks that hold an engine handle. A finalizer for each would be slow and would let handles
+ * pile up between collections, so ANCHORS keeps a task alive until a sweep finds it finished.
+ *
+ * Every entry owns one index of ANCHORS; those from `count` on are spare. */
+struct ledger {
+  struct ledger_entry *entries;
+  size_t count, capacity;
+  size_t sweep_at; /* at most `capacity` */
+};
+
+/* A userdata that lasts as long as the state, through any number of runtimes.
+ *
+ * Anything that allocates may run the script's finalizers, and they may call this module. So a
+ * function makes its Lua objects first, and only then checks the handles it gives the engine. */
+struct session {
+  irt_runtime *runtime; /* NULL while there is none */
+  uint64_t epoch;       /* changes when a runtime starts or ends, which retires every object */
+  struct ledger ledger;
+
+  struct call *call; /* the iris.host task that is running */
+  lua_State *caller; /* the coroutine that those tasks run on */
+  int call_runner;   /* a reference in the registry */
+
+  size_t leases;        /* held by the script or by a bulk copy */
+  size_t copies;        /* bulk copies that are under way */
+  bool loans_overdue;   /* wraps were collected when they could not wait */
+  size_t buffer_bytes;  /* of the DMEMs that are neither freed nor collected */
+  size_t settled_bytes; /* the least that has been since the last forced collection */
+
+  const void *closer; /* see renew_closer */
+  bool stopping;      /* irt_destroy is under way, and will free every handle */
+  bool closed;        /* by lua_close */
+  struct exit_watch exit_watch;
+};
+
+static inline struct session *get_session(lua_State *L) { return lua_touserdata(L, SESSION); }
+
+void check_running(lua_State *L, const struct session *session);
+
+/* `action` completes "a host task cannot". */
+void check_outside_call(lua_State *L, const struct session *session, const char *action);
+
+/* Pops a value and keeps it alive until it is unpinned or the runtime ends. */
+void pin(lua_State *L, void *key);
+void push_pinned(lua_State *L, void *key);
+void unpin(lua_State *L, void *key);
+
+/* lua_close finalizes the newest objects first. After this call the runtime ends before any
+ * object that exists now, which its tasks or its write-backs may still need. */
+void renew_closer(lua_State *L, struct session *session);
+
+void open_session(lua_State *L);
+
+#endif

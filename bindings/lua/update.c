@@ -1,0 +1,74 @@
+#include "update.h"
+
+#include "dmem.h"
+#include "raise.h"
+#include "task.h"
+
+enum { SELF = 1, VALUE };
+
+static struct task *begin_update(lua_State *L) {
+  return push_task(L, get_session(L), sizeof(struct task));
+}
+
+/* Submits a command whose arguments are SELF and then `other`, unless that is NULL. */
+static int submit_update(lua_State *L, struct task *task, irt_command_kind kind,
+                         const irt_arg *other) {
+  irt_arg args[2] = {{.dmem = check_dmem(L, SELF)->handle}};
+  if (other) args[1] = *other;
+  irt_command command = {.kind = kind, .args = args, .arg_count = other ? 2 : 1};
+  submit_task(L, get_session(L), task, &(irt_task_desc){.commands = &command, .command_count = 1});
+  return 1;
+}
+
+static int dmem_flush(lua_State *L) {
+  lua_settop(L, SELF);
+  return submit_update(L, begin_update(L), IRT_COMMAND_FLUSH, NULL);
+}
+
+static int dmem_fill(lua_State *L) {
+  lua_settop(L, VALUE);
+  const struct element_type *type = check_dmem(L, SELF)->layout.type;
+  if (!type) raise_error(L, "memory from iris.mem has no elements to fill");
+  struct element element;
+  if (!to_element(L, VALUE, type, &element)) raise_bad_element(L, VALUE, type, "fill's value");
+  irt_arg value = {.value = &element, .size = type->size};
+  return submit_update(L, begin_update(L), IRT_COMMAND_FILL, &value);
+}
+
+static int copy_from(lua_State *L, int source) {
+  struct task *task = begin_update(L);
+  return submit_update(L, task, IRT_COMMAND_COPY,
+                       &(irt_arg){.dmem = check_dmem(L, source)->handle});
+}
+
+static void check_alike(lua_State *L, const struct layout *to, const struct layout *from) {
+  if (to->type && from->type && to->type != from->type)
+    raise_error(L, "cannot assign a DMEM of %s to one of %s", from->type->name, to->type->name);
+  if (layout_bytes(to) != layout_bytes(from))
+    raise_error(L, "cannot assign %zu bytes to a DMEM of %zu", layout_bytes(from),
+                layout_bytes(to));
+}
+
+/* Host data goes through a DMEM of its own, which the engine keeps until the copy has run. */
+static int dmem_assign(lua_State *L) {
+  lua_settop(L, VALUE);
+  const struct layout *layout = &check_dmem(L, SELF)->layout;
+  check_outside_call(L, get_session(L), "submit tasks");
+  if (to_object(L, VALUE, &dmem_kind)) {
+    check_alike(L, layout, &check_dmem(L, VALUE)->layout);
+    return copy_from(L, VALUE);
+  }
+  if (!lua_istable(L, VALUE) && lua_type(L, VALUE) != LUA_TSTRING)
+    raise_error(L, "assign takes a DMEM, a table or a string of bytes, not %s",
+                describe_value(L, VALUE));
+  struct dmem *captured = push_dmem_holding(L, layout, check_contents(L, VALUE, layout));
+  copy_from(L, lua_gettop(L));
+  discard_dmem(L, captured);
+  return 1;
+}
+
+void open_update(lua_State *L) {
+  static const luaL_Reg methods[] = {
+      {"flush", dmem_flush}, {"fill", dmem_fill}, {"assign", dmem_assign}, {NULL, NULL}};
+  add_dmem_methods(L, methods);
+}

@@ -1,0 +1,143 @@
+-- How the runtime starts: iris.init's options, and the environment for those that it leaves out.
+local core = require "iris.core"
+local misuse = require "iris.misuse"
+
+---@class iris.InitOptions
+---@field archs? string back ends in order, such as "openmp:cuda"
+---@field copies? table<string, integer> how often to show each device of a back end
+---@field memory_limit? number bytes for each accelerator
+---@field threads? integer cores of the host device
+---@field policy? string
+
+---@class iris.Config
+---@field archs { name: string, copies: integer }[]
+---@field memory_limit? number
+---@field threads? integer
+---@field policy? string
+---@field policy_origin string for messages
+---@field check boolean
+---@field cache_dir? string
+---@field compiler? string
+
+local KEYS = { archs = true, copies = true, memory_limit = true, threads = true, policy = true }
+local MOST_COPIES, MOST_THREADS, MOST_BYTES = 64, 4096, 2 ^ 53
+
+---@return string?
+local function variable(name)
+  local value = os.getenv(name)
+  return value ~= "" and value or nil
+end
+
+---A bad variable is no fault of the script, so its error has no position.
+local function refuse(origin, expected, value)
+  local message = ("%s must be %s, not %s"):format(origin, expected, misuse.describe(value))
+  error(origin:find("^IRIS_") and message or core.where() .. message, 0)
+end
+
+---@param parse? fun(text: string): any nil for text that it cannot read
+---@return any value, string origin
+local function choose(options, key, parse)
+  if options[key] ~= nil then
+    return options[key], "iris.init: " .. key
+  end
+  local name = "IRIS_" .. key:upper()
+  local text = variable(name)
+  return text and parse and parse(text) or text, name
+end
+
+local function read_count(options, key, most)
+  local count, origin = choose(options, key, tonumber)
+  if count ~= nil and not misuse.is_whole(count, 1, most) then
+    refuse(origin, ("a whole number from 1 to %.0f"):format(most), count)
+  end
+  return count
+end
+
+local function parse_copies(text)
+  local copies = {}
+  for item in (text .. ","):gmatch("(.-),") do
+    local backend, count = item:match("^%s*(%w+)%s*=%s*(%d+)%s*$")
+    if not backend then
+      return nil
+    end
+    copies[backend] = tonumber(count)
+  end
+  return copies
+end
+
+---@param known table<string, boolean> back ends
+local function read_copies(options, known)
+  local copies, origin = choose(options, "copies", parse_copies)
+  if copies ~= nil and type(copies) ~= "table" then
+    refuse(origin, origin:find("^IRIS_") and 'like "opencl=4,cuda=2"' or "a table", copies)
+  end
+  for backend, count in pairs(copies or {}) do
+    if not known[backend] then
+      refuse(origin, ("keyed by back end (%s)"):format(misuse.list_keys(known)), backend)
+    elseif not misuse.is_whole(count, 1, MOST_COPIES) then
+      refuse(origin, ("from 1 to %d for %s"):format(MOST_COPIES, backend), count)
+    end
+  end
+  return copies or {}
+end
+
+local function read_arch_names(options)
+  local archs, origin = choose(options, "archs")
+  if archs == nil then
+    return core.backends()
+  elseif type(archs) ~= "string" or not (archs .. ":"):gsub("%w+:", ""):find("^$") then
+    refuse(origin, 'back ends with colons between them, like "openmp:cuda"', archs)
+  end
+  local names, seen = {}, {}
+  for name in archs:gmatch("%w+") do
+    names[#names + 1] = not seen[name] and name or nil
+    seen[name] = true
+  end
+  return names
+end
+
+local function read_archs(options)
+  local names, known = read_arch_names(options), {}
+  for _, list in ipairs { names, core.backends() } do
+    for _, name in ipairs(list) do
+      known[name] = true
+    end
+  end
+  local copies, archs = read_copies(options, known), {}
+  for i, name in ipairs(names) do
+    archs[i] = { name = name, copies = copies[name] or 1 }
+  end
+  return archs
+end
+
+local function read_check()
+  local check = variable("IRIS_CHECK") or "0"
+  if check ~= "0" and check ~= "1" then
+    refuse("IRIS_CHECK", "0 or 1", check)
+  end
+  return check == "1"
+end
+
+local function default_cache_dir()
+  local home = variable("HOME")
+  local caches = variable("XDG_CACHE_HOME") or home and home .. "/.cache"
+  return caches and caches .. "/lua-iris"
+end
+
+---@param options? iris.InitOptions
+---@return iris.Config
+return function(options)
+  options = misuse.check_options("iris.init", options, KEYS)
+  -- Unlike the other variables this one wins, so that any script can be tried under any policy.
+  local forced_policy = variable("IRIS_POLICY")
+  return {
+    archs = read_archs(options),
+    memory_limit = read_count(options, "memory_limit", MOST_BYTES),
+    threads = read_count(options, "threads", MOST_THREADS),
+    policy = forced_policy or options.policy,
+    policy_origin = forced_policy and "IRIS_POLICY" or "iris.init",
+    check = read_check(),
+    cache_dir = variable("IRIS_CACHE_DIR") or default_cache_dir(),
+    compiler = variable("IRIS_CC"),
+  }
+end

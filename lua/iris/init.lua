@@ -1,0 +1,78 @@
+-- The public interface of lua-iris, which docs/api.md describes. All other modules are private.
+local core = require "iris.core"
+local misuse = require "iris.misuse"
+local new_builder = require "iris.builder"
+local new_kernel = require "iris.kernels"
+local runtime = require "iris.runtime"
+local wrap = require "iris.wrap"
+
+local iris = {
+  version = core.version,
+  now = core.now,
+  kernel = new_kernel,
+  r = core.r,
+  w = core.w,
+  rw = core.rw,
+  scratch = core.scratch,
+}
+
+---Makes a function start the runtime if nothing has yet.
+---@generic F: function
+---@param action F
+---@return F
+local function starting(action)
+  return function(...)
+    runtime.need()
+    return action(...)
+  end
+end
+
+iris.absent = starting(core.absent)
+iris.poll = starting(core.poll)
+iris.stats = starting(core.stats)
+iris.dmem = starting(core.dmem)
+iris.mem = starting(core.mem)
+iris.wrap = starting(wrap)
+iris.task = starting(new_builder)
+iris.host = starting(core.host)
+
+---@param options? iris.InitOptions
+function iris.init(options)
+  runtime.start(options)
+end
+
+function iris.finalize()
+  runtime.stop()
+end
+
+function iris.synchronize()
+  if runtime.is_running() then
+    core.synchronize()
+  end
+end
+
+---@return iris.Device[]
+function iris.devices()
+  local devices = {}
+  for index, device in ipairs(runtime.need().devices) do
+    devices[index] = device
+  end
+  return devices
+end
+
+---@param path string of a NumPy .npy file
+---@return iris.Dmem
+function iris.load(path)
+  return misuse.relay(require("iris.npy").load, path, iris.dmem)
+end
+
+---@param x iris.Dmem
+---@param path string
+function core.dmem_methods.save(x, path)
+  if core.kind(x) ~= "iris.dmem" then
+    misuse.raise("save is a method of a DMEM, not of %s", misuse.describe(x))
+  end
+  misuse.relay(require("iris.npy").save, x, path)
+end
+
+return iris

@@ -1,0 +1,147 @@
+-- iris.kernel and k:with. Calling a kernel is all in C.
+local core = require "iris.core"
+local eligible = require "iris.eligible"
+local misuse = require "iris.misuse"
+local placing = require "iris.placing"
+local runtime = require "iris.runtime"
+
+---@class iris.KernelOptions
+---@field on? iris.Selector
+---@field policy? string
+---@field group? integer|integer[]
+---@field offset? integer|integer[]
+---@field priority? integer
+---@field after? iris.Task[]
+---@field name? string
+---@field meta? table
+---@field args? table<string, any>
+
+---All that a kernel is made from. It never changes.
+---@class iris.KernelSettings
+---@field description iris.kernel.Description
+---@field program iris.core.Program
+---@field placing iris.Placing
+---@field placement iris.core.Placement
+---@field group? integer[] of three
+---@field offset? integer[] of three
+---@field meta? table
+---@field args? table<string, any>
+
+local WITH_KEYS = {}
+for key in ("on policy group offset priority after name meta args"):gmatch("%S+") do
+  WITH_KEYS[key] = true
+end
+
+---Pads a count or a list to three dimensions with `least`, which is also what a value can be.
+---@return integer[]
+local function check_triple(subject, key, given, least)
+  local list, triple = type(given) == "table" and given or { given }, { least, least, least }
+  local length = misuse.list_length(list) or 0
+  if length < 1 or length > 3 then
+    misuse.raise("%s: %s must be a number or a list of 1 to 3", subject, key)
+  end
+  for axis, value in ipairs(list) do
+    if not misuse.is_whole(value, least, 2 ^ 62) then
+      local format = "%s: %s takes whole numbers, %d or more, not %s"
+      misuse.raise(format, subject, key, least, misuse.describe(value))
+    end
+    triple[axis] = value
+  end
+  return triple
+end
+
+local checks = {}
+
+---@param base iris.KernelSettings
+function checks.group(subject, given, base)
+  local group, required = check_triple(subject, "group", given, 1), base.description.group
+  for axis, size in ipairs(required or {}) do
+    if group[axis] ~= size then
+      local format = "%s: group must be {%s}, its reqd_work_group_size"
+      misuse.raise(format, subject, table.concat(required or {}, ", "))
+    end
+  end
+  return group
+end
+
+function checks.offset(subject, given)
+  return check_triple(subject, "offset", given, 0)
+end
+
+function checks.meta(subject, meta)
+  if type(meta) ~= "table" then
+    misuse.raise("%s: meta must be a table, not %s", subject, misuse.describe(meta))
+  end
+  return meta
+end
+
+---Adds to those that are fixed already. core.kernel checks the values.
+---@param base iris.KernelSettings
+function checks.args(subject, given, base)
+  if type(given) ~= "table" then
+    misuse.raise("%s: args must be a table, not %s", subject, misuse.describe(given))
+  end
+  local args, known = {}, {}
+  for _, param in ipairs(base.description.params) do
+    known[param.name] = true
+    args[param.name] = base.args and base.args[param.name]
+  end
+  for name, value in pairs(given) do
+    if not known[name] then
+      local format = "%s: args names %s, which is not one of its parameters (%s)"
+      misuse.raise(format, subject, misuse.describe(name), misuse.list_keys(known))
+    end
+    args[name] = value
+  end
+  return args
+end
+
+---@param kernel iris.Kernel
+---@param options iris.KernelOptions
+---@return iris.Kernel
+function core.kernel_methods.with(kernel, options)
+  local base = core.kernel_settings(kernel)
+  local subject = "kernel " .. base.description.name
+  options = misuse.check_options(subject .. ": with", options, WITH_KEYS)
+
+  local extended = placing.extend(subject, base.placing, options)
+  if options.on then
+    extended.devices = eligible(base.description, extended.devices)
+  end
+  local settings = {
+    description = base.description,
+    program = base.program,
+    placing = extended,
+    placement = core.placement(extended),
+  }
+  for key, check in pairs(checks) do
+    settings[key] = options[key] ~= nil and check(subject, options[key], base) or base[key]
+  end
+  return core.kernel(settings)
+end
+
+---@param description iris.kernel.Description
+local function list_versions(description)
+  local versions = {}
+  for backend, version in pairs(description.versions) do
+    versions[#versions + 1] = setmetatable({ backend = backend }, { __index = version })
+  end
+  return versions
+end
+
+---@param spec string|table
+---@return iris.Kernel
+return function(spec)
+  -- The front end is most of the library, and a script that makes no kernel need not load it.
+  local describe = require "iris.kernel.describe"
+  local description = misuse.relay(describe, spec, runtime.need().backends)
+  eligible(description)
+  local unplaced = { after = {} }
+  return core.kernel {
+    description = description,
+    program = core.program(description, list_versions(description)),
+    placing = unplaced,
+    placement = core.placement(unplaced),
+    group = description.group,
+  }
+end

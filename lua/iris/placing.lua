@@ -1,0 +1,78 @@
+-- The options that say where and when a task runs, which k:with and iris.task share.
+local core = require "iris.core"
+local find_policy = require "iris.find_policy"
+local misuse = require "iris.misuse"
+local runtime = require "iris.runtime"
+
+---Checked options, as core.placement takes them. It never changes once that has it.
+---@class iris.Placing
+---@field devices? iris.DeviceSet
+---@field policy? lightuserdata
+---@field priority? integer
+---@field name? string
+---@field after iris.Task[]
+
+local placing = {}
+
+---The task that each iris.task became.
+---@type table<table, iris.Task|false> false until it is submitted
+placing.submissions = setmetatable({}, { __mode = "k" })
+
+---@param subject string for messages
+---@return iris.Task
+function placing.check_dependency(subject, task)
+  local submitted = core.kind(task) == "iris.task" and task or placing.submissions[task]
+  if submitted == false then
+    misuse.raise("%s cannot depend on a task that has not been submitted", subject)
+  end
+  return submitted
+    or misuse.raise("%s can depend only on tasks, not on %s", subject, misuse.describe(task))
+end
+
+local checks = {}
+
+function checks.on(subject, on)
+  return runtime.need():select(subject, on)
+end
+
+checks.policy = find_policy
+
+function checks.priority(subject, priority)
+  if not misuse.is_whole(priority, -2 ^ 31, 2 ^ 31 - 1) then
+    local format = "%s: priority must be a whole number of 32 bits, not %s"
+    misuse.raise(format, subject, misuse.describe(priority))
+  end
+  return priority
+end
+
+function checks.name(subject, name)
+  if type(name) ~= "string" then
+    misuse.raise("%s: name must be a string, not %s", subject, misuse.describe(name))
+  end
+  return name
+end
+
+function checks.after(subject, after)
+  local is_one_task = type(after) ~= "table" or placing.submissions[after] ~= nil
+  local given, tasks = is_one_task and { after } or after, {}
+  for i = 1, misuse.list_length(given) or misuse.raise("%s: after must list tasks", subject) do
+    tasks[i] = placing.check_dependency(subject, given[i])
+  end
+  return tasks
+end
+
+---A copy of `base` in which the options that are given replace its own.
+---@param subject string for messages
+---@param base iris.Placing
+---@param options table
+---@return iris.Placing
+function placing.extend(subject, base, options)
+  local extended = {}
+  for key, check in pairs(checks) do
+    local field = key == "on" and "devices" or key
+    extended[field] = options[key] ~= nil and check(subject, options[key]) or base[field]
+  end
+  return extended
+end
+
+return placing

@@ -1,0 +1,53 @@
+-- Starts the runtime, by iris.init or on first use, and ends it.
+local Machine = require "iris.machine"
+local core = require "iris.core"
+local find_policy = require "iris.find_policy"
+local misuse = require "iris.misuse"
+local read_config = require "iris.config"
+
+local runtime = {}
+
+---@type iris.Machine?
+local machine
+
+---@param config iris.Config
+local function configure(config)
+  if config.policy ~= nil then
+    core.set_default_policy(find_policy(config.policy_origin, config.policy))
+  end
+  return Machine.discover()
+end
+
+---@param options? iris.InitOptions
+---@return iris.Machine
+function runtime.start(options)
+  if machine then
+    misuse.raise("the runtime has already started: call iris.init first, or after iris.finalize")
+  end
+  local config = read_config(options)
+  core.start(config)
+  local succeeded, result = pcall(configure, config)
+  if not succeeded then
+    core.stop()
+    error(result, 0)
+  end
+  machine = result
+  return result
+end
+
+---@return iris.Machine
+function runtime.need()
+  return machine or runtime.start()
+end
+
+---@return boolean
+function runtime.is_running()
+  return machine ~= nil
+end
+
+function runtime.stop()
+  core.stop()
+  machine = nil
+end
+
+return runtime
