@@ -11,7 +11,8 @@ struct cause {
   irt_status status;
   const char *message;
   uint64_t id;
-  atomic_bool seen; /* the user has been told */
+  uint64_t cancelled_task; /* its number, if that is the cause */
+  atomic_bool seen;        /* the user has been told */
 };
 
 /* Made of irt_last_error. Never NULL: without memory, the cause is the lack of it. */

@@ -1,15 +1,10 @@
 #include "base/heap.h"
 
-#include <stdbool.h>
 #include <stddef.h>
-
-static bool precedes(const struct heap_item *a, const struct heap_item *b) {
-  return a->priority != b->priority ? a->priority > b->priority : a->sequence <= b->sequence;
-}
 
 static struct heap_item *meld(struct heap_item *a, struct heap_item *b) {
   if (!a || !b) return a ? a : b;
-  struct heap_item *parent = precedes(a, b) ? a : b;
+  struct heap_item *parent = heap_precedes(a, b) ? a : b;
   struct heap_item *child = parent == a ? b : a;
   child->sibling = parent->child;
   parent->child = child;

@@ -2,6 +2,7 @@
 #ifndef IRT_HEAP_H
 #define IRT_HEAP_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct heap_item {
@@ -13,6 +14,10 @@ struct heap_item {
 struct heap {
   struct heap_item *top;
 };
+
+static inline bool heap_precedes(const struct heap_item *a, const struct heap_item *b) {
+  return a->priority != b->priority ? a->priority > b->priority : a->sequence <= b->sequence;
+}
 
 void heap_push(struct heap *heap, struct heap_item *item);
 

@@ -149,6 +149,7 @@ irt_status buffer_view(struct buffer *buffer, const struct box *box, irt_dmem **
   *created = (irt_dmem){.refs = 1,
                         .buffer = buffer,
                         .bytes = box_volume(box) * buffer->element_size,
+                        .whole = box_equal(&buffer->whole, box),
                         .dense = box_dense_in(&buffer->whole, box),
                         .box = *box};
   ref_take(&buffer->refs);

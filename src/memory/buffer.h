@@ -44,7 +44,8 @@ struct irt_dmem {
   atomic_uint refs;
   struct buffer *buffer;
   size_t bytes;
-  bool dense; /* one run of the home */
+  bool whole;
+  bool dense; /* the host uses it in place: it is one run of the home */
   struct link link;
   struct box box;
 };

@@ -103,6 +103,9 @@ IRT_API void irt_destroy(irt_runtime *runtime);
 IRT_API unsigned irt_device_count(const irt_runtime *runtime);
 IRT_API const irt_device_info *irt_device(const irt_runtime *runtime, unsigned index);
 
+/* The back ends of this build, in their default order; NULL past the last. */
+IRT_API const char *irt_backend_name(unsigned index);
+
 /* The name of the index-th back end that gave no device, and why; NULL past the last. */
 IRT_API const char *irt_absent_backend(const irt_runtime *runtime, unsigned index,
                                        const char **reason);
@@ -313,6 +316,9 @@ IRT_API size_t irt_poll(irt_runtime *runtime);
 
 /* Says that a failure from irt_task_query reached the user, so irt_destroy need not print it. */
 IRT_API void irt_acknowledge(irt_runtime *runtime, uint64_t failure);
+
+/* Prints the failures that nobody has seen so far, for a process that exits without irt_destroy. */
+IRT_API void irt_report_unseen(irt_runtime *runtime);
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,149 @@
+/* Users' direct access to data, in order with tasks. */
+#include "exec/flow.h"
+#include "exec/perform.h"
+#include "exec/submit.h"
+#include "exec/wait.h"
+#include "task/order.h"
+
+#include <string.h>
+
+/* Whoever touches one element will touch its neighbours, so this much comes home with it. */
+enum { NEIGHBOURHOOD_BYTES = 16 << 20 };
+
+irt_status irt_dmem_create(irt_runtime *runtime, const irt_dmem_desc *desc, irt_dmem **dmem) {
+  return buffer_create(&runtime->store, desc, dmem);
+}
+
+/* ---- Leases ---- */
+
+static void hold(irt_runtime *runtime, struct job *lease) {
+  lease->lease.holder = pthread_self();
+  lock_take(&runtime->lock);
+  list_append(&runtime->leases, &lease->lease.link);
+  TALLY(runtime->lease_count, 1);
+  lock_drop(&runtime->lock);
+}
+
+/* A lease that would never start must end by itself when its turn comes. */
+static irt_status withdraw(struct job *lease, irt_status status) {
+  struct cause *cause = cause_capture(status);
+  bool withdrawn = job_try_cancel(lease, cause);
+  cause_release(cause);
+  return withdrawn ? status : IRT_OK;
+}
+
+/* A failure that is `quiet` does not count as seen, since the caller will try another way. */
+static irt_status lease_out(irt_dmem *view, irt_mode mode, bool quiet, struct job **lease) {
+  irt_runtime *runtime = runtime_of(view->buffer);
+  struct ticket ticket;
+  TRY(refuse_in_host_function("reach data that it did not declare"));
+  TRY(submit_access(runtime, JOB_LEASE, view, mode, &ticket));
+  struct job *job = job_of_ticket(ticket);
+  irt_status status = wait_until_started(ticket);
+  if (status != IRT_OK) status = withdraw(job, status);
+  struct cause *cause = status == IRT_OK ? job_cause(job) : NULL;
+  if (cause) status = quiet ? cause->status : cause_raise(cause);
+  if (status == IRT_OK) hold(runtime, job);
+  job_release(job); /* a lease that has started keeps itself alive until it ends */
+  *lease = job;
+  return status;
+}
+
+static char *address_in(const struct job *lease, const struct box *box) {
+  const struct replica *replica = lease->operands.items[0].replica;
+  return replica ? (char *)replica->data + replica_offset(replica, box) : NULL;
+}
+
+irt_status irt_acquire(irt_dmem *dmem, irt_mode mode, irt_lease **lease, void **data) {
+  struct job *job;
+  TRY(lease_out(dmem, mode, false, &job));
+  *lease = (irt_lease *)job;
+  *data = address_in(job, &dmem->box);
+  return IRT_OK;
+}
+
+void irt_lease_end(irt_lease *lease) {
+  struct job *job = (struct job *)lease;
+  struct agenda agenda = {.runtime = job->runtime};
+  lock_take(&agenda.runtime->lock);
+  list_remove(&job->lease.link);
+  atomic_fetch_sub(&agenda.runtime->lease_count, 1);
+  lock_drop(&agenda.runtime->lock);
+  finish(&agenda, job);
+  flow_run(&agenda);
+}
+
+/* ---- Single elements ---- */
+
+struct element_access {
+  struct buffer *buffer;
+  struct box element;
+  irt_mode mode;
+  void *value;
+};
+
+static irt_status copy_by_lease(const struct element_access *access, const struct box *box,
+                                irt_mode mode, bool quiet) {
+  irt_dmem *view;
+  struct job *lease;
+  TRY(buffer_view(access->buffer, box, &view));
+  view->dense = true; /* any pitch will do, so the home is used in place */
+  irt_status status = lease_out(view, mode, quiet, &lease);
+  irt_dmem_release(view);
+  TRY(status);
+  char *place = address_in(lease, &access->element);
+  bool reads = access->mode == IRT_READ;
+  memcpy(reads ? access->value : place, reads ? place : access->value,
+         access->buffer->element_size);
+  irt_lease_end((irt_lease *)lease);
+  return IRT_OK;
+}
+
+static irt_status copy_element(irt_dmem *dmem, size_t index, irt_mode mode, void *value) {
+  struct buffer *buffer = dmem->buffer;
+  size_t count = box_volume(&dmem->box);
+  if (index >= count)
+    return irt_fail(IRT_INVALID, "index %zu is outside %zu elements", index, count);
+  TRY(refuse_in_host_function("reach data that it did not declare"));
+  struct element_access access;
+  access.buffer = buffer;
+  access.mode = mode;
+  access.value = value;
+  box_element(&dmem->box, index, &access.element);
+  struct box around;
+  bool copied;
+  TRY(order_try_element(buffer, &access.element, mode, value, &around, &copied));
+  if (copied) return IRT_OK;
+  box_shrink_around(&around, &access.element, NEIGHBOURHOOD_BYTES / buffer->element_size);
+  /* A neighbour may be poisoned, which is no reason to refuse this element. */
+  if (copy_by_lease(&access, &around, mode | IRT_READ, true) == IRT_OK) return IRT_OK;
+  return copy_by_lease(&access, &access.element, mode, false);
+}
+
+irt_status irt_dmem_get(irt_dmem *dmem, size_t index, void *element) {
+  return copy_element(dmem, index, IRT_READ, element);
+}
+
+irt_status irt_dmem_set(irt_dmem *dmem, size_t index, const void *element) {
+  return copy_element(dmem, index, IRT_WRITE, (void *)element);
+}
+
+/* ---- Freeing ---- */
+
+irt_status free_buffer(struct buffer *buffer) {
+  if (!buffer->bytes) return IRT_OK;
+  if (buffer->borrowed) TRY(refuse_in_host_function("free borrowed memory"));
+  irt_dmem *whole;
+  struct ticket ticket;
+  TRY(buffer_view(buffer, &buffer->whole, &whole));
+  irt_status status = submit_access(runtime_of(buffer), JOB_FREE, whole, IRT_WRITE, &ticket);
+  irt_dmem_release(whole);
+  TRY(status);
+  if (buffer->borrowed) status = wait_until_finished(ticket);
+  struct cause *cause = status == IRT_OK ? job_cause(job_of_ticket(ticket)) : NULL;
+  if (cause) status = cause_raise(cause);
+  job_release(job_of_ticket(ticket));
+  return status;
+}
+
+irt_status irt_dmem_free(irt_dmem *dmem) { return free_buffer(dmem->buffer); }

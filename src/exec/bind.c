@@ -1,0 +1,206 @@
+/* Binding a job to memory: replicas for its views, and jobs for the transfers that fill them. */
+#include "exec/domain.h"
+#include "exec/flow.h"
+#include "memory/evict.h"
+
+struct binder {
+  struct planner planner;
+  struct agenda *agenda;
+  struct job *job;
+  struct job *recent[2]; /* transfers that may still grow; a trip through the host takes two */
+  bool starving;         /* the job waits for every transfer, since they make room for it */
+};
+
+static struct binder *binder_of(struct planner *planner) {
+  return CONTAINER_OF(planner, struct binder, planner);
+}
+
+/* ---- The planner ---- */
+
+static struct domain *domain_for(const irt_runtime *runtime, const struct transfer *transfer) {
+  const struct node *node = transfer->to->node;
+  if (node_is_host(node) && transfer->from) node = transfer->from->node;
+  return node_is_host(node) ? NULL : runtime->machine.devices[node->index].domain;
+}
+
+static struct job *grow_recent(struct binder *binder, const struct transfer *transfer) {
+  for (size_t i = 0; i < COUNT_OF(binder->recent); i++) {
+    struct job *job = binder->recent[i];
+    if (job && job->transfer.to == transfer->to && job->transfer.from == transfer->from &&
+        box_join(&job->transfer.box, &transfer->box))
+      return job;
+  }
+  return NULL;
+}
+
+/* It starts when the agenda is next run, so it can grow until then. */
+static struct job *new_transfer(struct binder *binder, const struct transfer *transfer) {
+  irt_runtime *runtime = binder->agenda->runtime;
+  struct job *job = job_new(&runtime->jobs, JOB_TRANSFER);
+  if (!job) return NULL;
+  job->transfer = *transfer;
+  replica_retain(transfer->to);
+  if (transfer->from) replica_retain(transfer->from);
+  ref_take(&transfer->to->buffer->refs);
+  job->is.item = binder->job->is.item;
+  job->is.domain = domain_for(runtime, transfer);
+  job->is.stage = STAGE_AWAIT;
+  atomic_fetch_add(&runtime->chores, 1);
+  agenda_add(binder->agenda, job);
+  binder->recent[1] = binder->recent[0];
+  binder->recent[0] = job;
+  return job;
+}
+
+static irt_status plan_transfer(struct planner *planner, const struct transfer *transfer,
+                                struct ticket after, struct ticket *done) {
+  struct binder *binder = binder_of(planner);
+  struct job *job = grow_recent(binder, transfer);
+  if (!job) job = new_transfer(binder, transfer);
+  if (!job) return out_of_memory();
+  irt_status status = job_follow(job, after, true);
+  if (status != IRT_OK) flow_fail(job, status);
+  *done = job_ticket(job);
+  return status == IRT_OK && binder->starving ? job_follow(binder->job, *done, true) : status;
+}
+
+static irt_status plan_follow(struct planner *planner, struct ticket ticket, bool needs_data) {
+  return job_follow(binder_of(planner)->job, ticket, needs_data);
+}
+
+/* ---- Reserving ---- */
+
+static struct node *node_for(const struct job *job, const struct operand *access) {
+  return access->on_host ? &job->runtime->store.host : job->is.device->node;
+}
+
+/* Nothing changes state until all is reserved, so a job's inputs cannot evict each other. */
+static irt_status reserve(struct job *job) {
+  bool in_place = job->is.kind == JOB_FILL || job->is.kind == JOB_FLUSH;
+  EACH_ACCESS (access, job)
+    if (!access->replica)
+      TRY(coherence_reserve(access->view, node_for(job, access), in_place, &access->replica));
+  return IRT_OK;
+}
+
+static void unreserve(struct job *job) {
+  EACH_ACCESS (access, job) {
+    replica_release(access->replica);
+    access->replica = NULL;
+  }
+}
+
+static size_t unreserved_bytes(const struct job *job) {
+  size_t bytes = 0;
+  EACH_ACCESS (access, job)
+    if (!access->replica && !access->on_host) bytes += access->view->bytes;
+  return bytes;
+}
+
+/* ---- Making room ---- */
+
+static irt_status evict_from(struct binder *binder, struct node *node, size_t bytes,
+                             bool *dropped_any) {
+  unsigned dropped = 0;
+  irt_status status = evict(node, bytes, &binder->planner, &dropped);
+  if (!node_is_host(node)) TALLY(binder->agenda->runtime->evictions, dropped);
+  *dropped_any = dropped > 0;
+  return status;
+}
+
+/* The driver may refuse while the node's own limit still leaves room. */
+static size_t shortfall(const struct job *job, struct node *node) {
+  size_t wanted = unreserved_bytes(job);
+  size_t room = node->limit - node_used(node);
+  return wanted > room ? wanted - room : wanted;
+}
+
+/* Leaves the job with all its replicas, or with none. In that case it has edges to the write-backs
+ * that will make room, if any could be started. */
+static irt_status reserve_by_evicting(struct binder *binder, bool *reserved) {
+  struct job *job = binder->job;
+  struct node *node = job->is.device->node;
+  irt_status status = IRT_NO_MEMORY;
+  binder->starving = true;
+  for (bool dropped = true; dropped && status == IRT_NO_MEMORY;) {
+    TRY(evict_from(binder, node, shortfall(job, node), &dropped));
+    if (!dropped && job->edges.count == job->is.first_edge && gate_is_alone(job)) {
+      unreserve(job); /* a view may be holding a replica much larger than itself */
+      TRY(evict_from(binder, node, shortfall(job, node), &dropped));
+    }
+    status = reserve(job);
+  }
+  binder->starving = false;
+  *reserved = status == IRT_OK;
+  if (!*reserved) unreserve(job);
+  return status == IRT_NO_MEMORY ? IRT_OK : status;
+}
+
+/* True if the job can go on at once. */
+static bool wait_for_room(struct job *job) {
+  job->is.stage = STAGE_BIND;
+  if (job->edges.count > job->is.first_edge) return await_edges(job, UNTIL_FINISHED);
+  if (gate_is_alone(job) && !node_used(job->is.device->node)) {
+    /* Whatever held memory a moment ago is gone, so this answer is final. */
+    irt_status status = reserve(job);
+    if (status != IRT_OK) flow_fail(job, status);
+    return true;
+  }
+  gate_turn_back(job);
+  return false;
+}
+
+/* Packed views are only a convenience, so no job waits for them to go. */
+static irt_status trim_packed_views(struct binder *binder) {
+  struct node *host = &binder->agenda->runtime->store.host;
+  size_t used = node_used(host);
+  bool dropped;
+  return used > host->limit ? evict_from(binder, host, used - host->limit, &dropped) : IRT_OK;
+}
+
+/* ---- Binding ---- */
+
+static irt_status access_all(struct binder *binder) {
+  bool packed = false;
+  EACH_ACCESS (access, binder->job) {
+    binder->recent[0] = binder->recent[1] = NULL;
+    TRY(coherence_access(access->replica, &access->view->box, access->mode, &binder->planner));
+    packed |= access->replica->block && node_is_host(access->replica->node);
+  }
+  return packed ? trim_packed_views(binder) : IRT_OK;
+}
+
+static irt_status salvage(struct binder *binder) {
+  struct buffer *buffer = binder->job->operands.items[0].view->buffer;
+  return buffer->borrowed ? coherence_salvage(buffer, &binder->planner) : IRT_OK;
+}
+
+static irt_status bind_views(struct binder *binder, bool *reserved) {
+  struct job *job = binder->job;
+  irt_status status = reserve(job);
+  if (status == IRT_NO_MEMORY && job->is.domain) {
+    job->is.first_edge = job->edges.count;
+    status = reserve_by_evicting(binder, reserved);
+  }
+  return status == IRT_OK && *reserved ? access_all(binder) : status;
+}
+
+bool bind_memory(struct agenda *agenda, struct job *job) {
+  struct binder binder = {
+      .planner = {.transfer = plan_transfer, .follow = plan_follow, .job = job_ticket(job)},
+      .agenda = agenda,
+      .job = job};
+  bool reserved = true;
+  irt_status status = job->is.kind == JOB_FREE ? salvage(&binder) : bind_views(&binder, &reserved);
+  if (binder.planner.poison) {
+    job_fail(job, binder.planner.poison);
+    cause_release(binder.planner.poison);
+  } else if (status != IRT_OK) {
+    flow_fail(job, status);
+  } else if (!reserved) {
+    return wait_for_room(job);
+  } else if (job->is.admitted) {
+    gate_admit_next(agenda, job->is.domain);
+  }
+  return true;
+}

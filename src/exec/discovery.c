@@ -1,0 +1,158 @@
+/* Finding the devices. No context is opened here. */
+#include "backend/backends.h"
+#include "exec/domain.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static irt_status note_absence(irt_runtime *runtime, const char *backend, const char *reason) {
+  TRY(ARRAY_RESERVE(runtime->absences, 1));
+  struct absence *absence = &ARRAY_APPEND(runtime->absences);
+  *absence = (struct absence){strdup(backend), strdup(reason)};
+  return absence->backend && absence->reason ? IRT_OK : out_of_memory();
+}
+
+/* ---- Devices ---- */
+
+static struct node *accelerator_node(struct domain *domain, unsigned copy, unsigned index,
+                                     size_t limit) {
+  struct node *node = &domain->nodes[copy];
+  struct machine *machine = &domain->runtime->machine;
+  node_init(node, domain->backend, limit);
+  node->index = index;
+  node->takes_offsets = domain->hardware.takes_offsets;
+  machine->least_memory = min_size(machine->least_memory, limit);
+  return node;
+}
+
+static void add_device(struct domain *domain, unsigned copy, unsigned number, size_t limit) {
+  irt_runtime *runtime = domain->runtime;
+  struct machine *machine = &runtime->machine;
+  const irt_hardware *hardware = &domain->hardware;
+  bool is_host = domain->backend->run != NULL;
+  unsigned index = machine->count++;
+  struct device *device = &machine->devices[index];
+  device->index = index;
+  device->hardware = runtime->domain_count - 1;
+  device->domain = domain;
+  device->is_cpu = strcmp(hardware->kind, "cpu") == 0;
+  device->cores = is_host ? runtime->host.cores : 1;
+  device->node = is_host ? &runtime->store.host : accelerator_node(domain, copy, index, limit);
+  snprintf(device->name, sizeof device->name, "%s:%u", domain->backend->name, number);
+  device->info = (irt_device_info){device->name, domain->backend->name, hardware->kind,
+                                   hardware->model, is_host ? hardware->memory : limit};
+  if (is_host && !machine->host) machine->host = device;
+  domain->devices |= BIT(index);
+  machine->all |= BIT(index);
+}
+
+/* Logical copies share their hardware's memory out among them. */
+static irt_status add_domain(irt_runtime *runtime, struct driver driver, unsigned index,
+                             unsigned copies, size_t limit) {
+  if (copies > IRT_MAX_DEVICES - runtime->machine.count)
+    return irt_fail(IRT_INVALID, "a runtime has at most %d devices", IRT_MAX_DEVICES);
+  struct domain *domain = domain_new(runtime, driver, index, copies);
+  if (!domain) return out_of_memory();
+  runtime->domains[runtime->domain_count++] = domain;
+  size_t share = domain->hardware.memory / copies;
+  for (unsigned copy = 0; copy < copies; copy++)
+    add_device(domain, copy, index * copies + copy, limit ? min_size(limit, share) : share);
+  return IRT_OK;
+}
+
+/* ---- Back ends ---- */
+
+const char *irt_backend_name(unsigned index) {
+  const irt_backend *const *backend = builtin_backends;
+  for (; *backend && index > 0; index--) backend++;
+  return *backend ? (*backend)->name : NULL;
+}
+
+static const irt_backend *backend_named(const char *name) {
+  const irt_backend *const *backend = builtin_backends;
+  while (*backend && strcmp((*backend)->name, name) != 0) backend++;
+  return *backend;
+}
+
+static irt_status add_arch(irt_runtime *runtime, irt_arch arch, size_t limit) {
+  struct driver driver = {.backend = backend_named(arch.name)};
+  if (!driver.backend) return note_absence(runtime, arch.name, "there is no such back end");
+  TRY(ARRAY_RESERVE(runtime->drivers, 1));
+  unsigned count = 0;
+  if (driver.backend->load(&runtime->backend_config, &driver.handle, &count) != IRT_OK)
+    return note_absence(runtime, arch.name, irt_last_error());
+  ARRAY_APPEND(runtime->drivers) = driver;
+  for (unsigned i = 0; i < count; i++)
+    TRY(add_domain(runtime, driver, i, arch.copies ? arch.copies : 1, limit));
+  return IRT_OK;
+}
+
+static bool is_among(const char *name, const irt_arch *archs, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    if (strcmp(archs[i].name, name) == 0) return true;
+  return false;
+}
+
+static irt_status add_archs(irt_runtime *runtime, const irt_config *config) {
+  for (size_t i = 0; i < config->arch_count; i++) {
+    if (!config->archs[i].name) return irt_fail(IRT_INVALID, "back end %zu has no name", i + 1);
+    if (!is_among(config->archs[i].name, config->archs, i))
+      TRY(add_arch(runtime, config->archs[i], config->memory_limit));
+  }
+  for (const irt_backend *const *backend = builtin_backends; *backend; backend++) {
+    const char *name = (*backend)->name;
+    if (!config->arch_count)
+      TRY(add_arch(runtime, (irt_arch){.name = name}, config->memory_limit));
+    else if (!is_among(name, config->archs, config->arch_count))
+      TRY(note_absence(runtime, name, "it is not among the chosen back ends (archs, IRIS_ARCHS)"));
+  }
+  return IRT_OK;
+}
+
+/* ---- Two views of one piece of hardware ---- */
+
+static bool same_hardware(const struct domain *a, const struct domain *b) {
+  static const uint8_t unknown[sizeof a->hardware.uuid];
+  if (strcmp(a->hardware.kind, "cpu") == 0 && strcmp(b->hardware.kind, "cpu") == 0)
+    return a->backend != b->backend;
+  return memcmp(a->hardware.uuid, unknown, sizeof unknown) != 0 &&
+         memcmp(a->hardware.uuid, b->hardware.uuid, sizeof unknown) == 0;
+}
+
+static size_t rank_of(const irt_backend *backend) {
+  size_t rank = 0;
+  while (builtin_backends[rank] && builtin_backends[rank] != backend) rank++;
+  return rank;
+}
+
+/* The native back ends come first in the built-in order, whatever order the user gave. */
+static bool is_second_view(const irt_runtime *runtime, const struct domain *domain) {
+  for (unsigned i = 0; i < runtime->domain_count; i++) {
+    const struct domain *other = runtime->domains[i];
+    if (rank_of(other->backend) < rank_of(domain->backend) && same_hardware(other, domain))
+      return true;
+  }
+  return false;
+}
+
+/* Host functions, flushes and leases run on the host even if no kernel may. */
+static void add_hidden_host(irt_runtime *runtime) {
+  struct device *host = runtime->machine.host = &runtime->machine.devices[IRT_MAX_DEVICES];
+  host->index = IRT_MAX_DEVICES;
+  host->is_cpu = true;
+  host->cores = runtime->host.cores;
+  host->node = &runtime->store.host;
+  snprintf(host->name, sizeof host->name, "the host");
+}
+
+irt_status discover(irt_runtime *runtime, const irt_config *config) {
+  struct machine *machine = &runtime->machine;
+  machine->least_memory = SIZE_MAX;
+  TRY(add_archs(runtime, config));
+  if (!machine->host) add_hidden_host(runtime);
+  for (unsigned i = 0; i < runtime->domain_count; i++)
+    if (!is_second_view(runtime, runtime->domains[i]))
+      machine->primary |= runtime->domains[i]->devices;
+  return IRT_OK;
+}

@@ -1,0 +1,78 @@
+/* The runtime object. */
+#ifndef IRT_ENGINE_H
+#define IRT_ENGINE_H
+
+#include "base/bell.h"
+#include "exec/failures.h"
+#include "exec/host.h"
+#include "sched/policy.h"
+
+/* A submitter that finds this many tasks unfinished waits until a quarter have finished. */
+enum { WINDOW = 4096, WINDOW_RESUME = WINDOW / 4 * 3 };
+
+enum direction { H2D, D2H, D2D, DIRECTIONS };
+
+struct driver {
+  const irt_backend *backend;
+  void *handle;
+};
+
+struct absence {
+  char *backend, *reason;
+};
+
+/* The ready IRT_COMMAND_CALL_HERE jobs of one thread. */
+struct inbox {
+  pthread_t owner;
+  struct heap jobs;
+  struct inbox *next;
+};
+
+/* Lock order, outermost first: a domain's `build_mutex` or a policy's mutex; a domain's `lock`; a
+ * buffer's locks; leaves. `lock` here is a leaf for the three lists below it. */
+struct irt_runtime {
+  struct machine machine;
+  struct job_pool jobs;
+  struct host_pool host;
+
+  alignas(CACHE_LINE) _Atomic uint64_t submitted; /* tasks */
+  alignas(CACHE_LINE) _Atomic uint64_t finished;
+  atomic_uint chores; /* unfinished jobs that stand for no task, leases aside */
+
+  alignas(CACHE_LINE) struct bell bell; /* wakes the users' threads */
+  atomic_uint synchronizing, throttled; /* how many of them sleep on the counts above */
+  atomic_uint posted;                   /* jobs in inboxes */
+  atomic_uint lease_count;
+  bool check;
+  bool closing; /* irt_destroy runs every inbox */
+
+  struct lock lock;
+  struct link kernels;
+  struct link leases;
+  struct inbox *inboxes;
+  _Atomic uint64_t searches; /* for deadlocks */
+
+  struct store store;
+  struct policies policies;
+  struct failures failures;
+  _Atomic uint64_t copies[DIRECTIONS], copied_bytes[DIRECTIONS], evictions;
+
+  irt_backend_config backend_config;
+  ARRAY_OF(struct driver) drivers;
+  ARRAY_OF(struct absence) absences;
+  struct domain *domains[IRT_MAX_DEVICES]; /* by hardware */
+  unsigned domain_count;
+};
+
+static inline uint64_t unfinished_tasks(const irt_runtime *runtime) {
+  uint64_t finished = atomic_load(&runtime->finished); /* first, so that it cannot be the larger */
+  return atomic_load(&runtime->submitted) - finished;
+}
+
+/* Loads the drivers and fills the machine. */
+irt_status discover(irt_runtime *runtime, const irt_config *config);
+
+/* Frees a kernel, whatever references it has. */
+void kernel_destroy(irt_kernel *kernel);
+
+#endif

@@ -1,0 +1,172 @@
+#include "exec/flow.h"
+
+#include "exec/domain.h"
+#include "exec/perform.h"
+#include "exec/wait.h"
+#include "sched/placement.h"
+
+#include <stdio.h>
+
+/* Below these, handing a job to another thread costs more than doing it. */
+static const float BRIEF_SECONDS = 1.5e-6F;
+enum { BRIEF_BYTES = 16 << 10 };
+
+/* A thread that has carried this many jobs on stops holding cores and a job of the pool. */
+enum { LONG_CASCADE = 64 };
+
+/* ---- Failing ---- */
+
+static void describe(const struct job *job, char *text, size_t size) {
+  const char *name = job->is.head->is.name;
+  int length = name ? snprintf(text, size, "task '%.80s': ", name) : snprintf(text, size, "%s", "");
+  if (!job->is.kernel) return;
+  snprintf(text + length, size - (size_t)length, "kernel '%.80s'%s%s: ", job->is.kernel->desc->name,
+           job->is.device ? " on " : "", job->is.device ? job->is.device->name : "");
+}
+
+void flow_fail(struct job *job, irt_status status) {
+  char subject[256];
+  describe(job, subject, sizeof subject);
+  struct cause *cause = cause_capture(irt_fail(status, "%s%s", subject, irt_last_error()));
+  job_fail(job, cause);
+  cause_release(cause);
+}
+
+/* ---- Starting ---- */
+
+static bool is_brief(const struct job *job) {
+  switch (job->is.kind) {
+  case JOB_KERNEL:
+    return job->is.known && job->is.weight == 1 && job->is.predicted < BRIEF_SECONDS;
+  case JOB_TRANSFER:
+    return box_volume(&job->transfer.box) * job->transfer.to->element_size <= BRIEF_BYTES;
+  case JOB_COPY:
+  case JOB_FILL:
+    return job->is.workload.bytes <= BRIEF_BYTES;
+  default:
+    return false;
+  }
+}
+
+static void perform_and_finish(struct agenda *agenda, struct job *job) {
+  irt_status status = job_try_start(job) ? perform_on_host(job) : IRT_OK;
+  if (status != IRT_OK) flow_fail(job, status);
+  finish(agenda, job);
+}
+
+static void start_in_pool(struct agenda *agenda, struct job *job) {
+  struct host_pool *pool = &agenda->runtime->host;
+  struct shift *shift = agenda->shift;
+  const struct job *kept = shift ? shift->kept : NULL;
+  int priority = job->is.item.priority;
+  if (is_brief(job) && priority >= PEEK(pool->top_priority) &&
+      (!kept || priority >= kept->is.item.priority)) {
+    job->is.cores = 1;
+    perform_and_finish(agenda, job);
+  } else if (shift && !kept) {
+    shift->kept = job;
+  } else {
+    host_push(pool, job);
+  }
+}
+
+/* The thread that asked for a lease may end it as soon as it has started. */
+static void grant(struct agenda *agenda, struct job *lease) {
+  if (job_try_start(lease))
+    bell_ring(&agenda->runtime->bell);
+  else
+    finish(agenda, lease);
+}
+
+static void start(struct agenda *agenda, struct job *job) {
+  enum job_kind kind = job->is.kind;
+  if (job->is.domain)
+    domain_enqueue(agenda, job);
+  else if (kind == JOB_LEASE)
+    grant(agenda, job);
+  else if (kind == JOB_CALL_HERE)
+    inbox_post(job);
+  else if (kind == JOB_EMPTY || kind == JOB_FLUSH || kind == JOB_FREE)
+    perform_and_finish(agenda, job);
+  else
+    start_in_pool(agenda, job);
+}
+
+/* ---- The stages ---- */
+
+static bool place(struct agenda *agenda, struct job *job) {
+  bool placed;
+  irt_status status = placement_place(&agenda->runtime->machine, job, &placed);
+  if (status != IRT_OK) flow_fail(job, status);
+  return placed;
+}
+
+static bool await_inputs(struct job *job) {
+  job->is.first_edge = 0;
+  bool blocks = job->is.domain && prepare_host_end(job);
+  return await_edges(job, blocks ? UNTIL_FINISHED : UNTIL_ORDERABLE);
+}
+
+/* Later jobs follow only the latest writer, so even a failed one ends after its predecessors. */
+static bool abandon(struct job *job) {
+  job->is.first_edge = 0;
+  return await_edges(job, UNTIL_FINISHED);
+}
+
+static bool is_doomed(struct job *job, enum job_stage stage) {
+  if (stage == STAGE_ORDER || stage >= STAGE_ABANDON) return false;
+  bool after_waiting = stage == STAGE_PLACE || stage == STAGE_BIND || stage == STAGE_START;
+  return after_waiting && job->edges.count ? job_inherit_failure(job) : job_cause(job) != NULL;
+}
+
+/* False once the job is parked or done. Its next stage is set first, since another thread may
+ * take it up at once. */
+static bool step(struct agenda *agenda, struct job *job) {
+  enum job_stage stage = is_doomed(job, job->is.stage) ? STAGE_ABANDON : job->is.stage;
+  job->is.stage = stage + 1;
+  switch (stage) {
+  case STAGE_ORDER:
+    return await_edges(job, UNTIL_ENQUEUED);
+  case STAGE_PLACE:
+    return place(agenda, job);
+  case STAGE_PREPARE:
+    return builder_prepare(job);
+  case STAGE_ADMIT:
+    return !job->is.domain || gate_admit(job);
+  case STAGE_BIND:
+    return bind_memory(agenda, job);
+  case STAGE_AWAIT:
+    return await_inputs(job);
+  case STAGE_START:
+    start(agenda, job);
+    return false;
+  case STAGE_ABANDON:
+    return abandon(job);
+  default:
+    finish(agenda, job);
+    return false;
+  }
+}
+
+void flow_run(struct agenda *agenda) {
+  for (unsigned carried = 0; agenda->jobs.top; carried++) {
+    if (agenda->shift && carried == LONG_CASCADE) {
+      host_leave(&agenda->runtime->host, agenda->shift);
+      agenda->shift = NULL;
+    }
+    struct job *job = job_of_item(heap_pop(&agenda->jobs));
+    while (step(agenda, job)) continue;
+  }
+}
+
+void flow_resume(struct job *job) {
+  struct agenda agenda = {.runtime = job->runtime};
+  while (step(&agenda, job)) continue;
+  if (agenda.jobs.top) flow_run(&agenda);
+}
+
+void flow_perform(struct job *job, struct shift *shift) {
+  struct agenda agenda = {.runtime = job->runtime, .shift = shift};
+  perform_and_finish(&agenda, job);
+  flow_run(&agenda);
+}

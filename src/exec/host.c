@@ -1,0 +1,170 @@
+#include "exec/host.h"
+
+#include "base/thread.h"
+#include "exec/flow.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+/* About what it costs to sleep and be woken. */
+static const double SPIN_SECONDS = 50e-6;
+
+/* ---- Leasing cores; all under the lock ---- */
+
+/* 0 if the job must wait. A job that can use a team takes its share of the free cores, once that is
+ * at least half of what it would get if all were dealt anew. */
+static unsigned cores_for(const struct host_pool *pool, const struct job *job, unsigned rivals) {
+  unsigned free_cores = PEEK(pool->free_cores);
+  if (!free_cores || job->is.weight <= 1) return free_cores > 0;
+  if (!job->is.kernel->variants[job->is.device->hardware].traits.threaded) return 1;
+  if (2 * free_cores < pool->cores / (rivals + 1 + pool->running)) return 0;
+  return (unsigned)max_size(1, free_cores / (rivals + 1));
+}
+
+/* A waiting thread leaves host functions to the workers, since they may block. */
+static bool try_lease(struct host_pool *pool, struct shift *shift, struct job *job,
+                      unsigned rivals) {
+  if (job->is.kind == JOB_CALL && !shift->is_worker && pool->spawned > pool->stillborn)
+    return false;
+  shift->cores = job->is.cores = cores_for(pool, job, rivals);
+  if (!shift->cores) return false;
+  POKE(pool->free_cores, PEEK(pool->free_cores) - shift->cores);
+  pool->running++;
+  return true;
+}
+
+static void give_back(struct host_pool *pool, struct shift *shift) {
+  POKE(pool->free_cores, PEEK(pool->free_cores) + shift->cores);
+  pool->running -= shift->cores > 0;
+  shift->cores = 0;
+}
+
+static void queue(struct host_pool *pool, struct job *job) {
+  heap_push(&pool->ready, &job->is.item);
+  pool->ready_count++;
+}
+
+static struct job *choose(struct host_pool *pool, struct shift *shift) {
+  struct job *kept = shift->kept;
+  shift->kept = NULL;
+  if (kept && kept->is.item.priority >= PEEK(pool->top_priority) &&
+      try_lease(pool, shift, kept, pool->ready_count))
+    return kept;
+  if (kept) queue(pool, kept);
+  struct job *first = job_of_item(pool->ready.top);
+  if (!first || !try_lease(pool, shift, first, pool->ready_count - 1)) return NULL;
+  heap_pop(&pool->ready);
+  pool->ready_count--;
+  return first;
+}
+
+/* ---- Keeping enough workers awake ---- */
+
+static void *work(void *argument);
+
+static void spawn(struct host_pool *pool, struct worker *worker) {
+  worker->running = thread_start(&worker->thread, "iris worker", work, pool) == IRT_OK;
+  if (worker->running) return;
+  lock_take(&pool->lock);
+  pool->searching--;
+  pool->stillborn++;
+  lock_drop(&pool->lock);
+}
+
+/* One searcher is enough: when it takes a job, it comes through here and wakes the next. */
+static void publish_and_unlock(struct host_pool *pool) {
+  struct job *first = job_of_item(pool->ready.top);
+  bool takeable = first && cores_for(pool, first, pool->ready_count - 1);
+  POKE(pool->takeable, takeable);
+  POKE(pool->top_priority, first ? first->is.item.priority : INT_MIN);
+  bool needed = takeable && !pool->searching;
+  bool wake = needed && pool->sleeping;
+  struct worker *fresh =
+      needed && !wake && pool->spawned < pool->cores ? &pool->workers[pool->spawned++] : NULL;
+  pool->sleeping -= wake;
+  pool->searching += wake || fresh;
+  lock_drop(&pool->lock);
+  if (wake) sem_post(&pool->wake);
+  if (fresh) spawn(pool, fresh);
+}
+
+void host_push(struct host_pool *pool, struct job *job) {
+  lock_take(&pool->lock);
+  queue(pool, job);
+  publish_and_unlock(pool);
+}
+
+struct job *host_take(struct host_pool *pool, struct shift *shift) {
+  lock_take(&pool->lock);
+  give_back(pool, shift);
+  struct job *job = choose(pool, shift);
+  pool->searching -= shift->searching;
+  shift->searching = shift->is_worker && !job;
+  pool->searching += shift->searching;
+  publish_and_unlock(pool);
+  return job;
+}
+
+void host_leave(struct host_pool *pool, struct shift *shift) {
+  lock_take(&pool->lock);
+  give_back(pool, shift);
+  if (shift->kept) queue(pool, shift->kept);
+  shift->kept = NULL;
+  publish_and_unlock(pool);
+}
+
+/* ---- Workers ---- */
+
+/* With no core free, spinning would take one from a kernel. */
+static bool spin_for_work(const struct host_pool *pool) {
+  double deadline = irt_now() + SPIN_SECONDS;
+  while (!PEEK(pool->takeable)) {
+    if (!PEEK(pool->free_cores) || irt_now() > deadline) return false;
+    cpu_relax();
+  }
+  return true;
+}
+
+/* False when the pool stops. Whoever wakes a worker counts it as searching again. */
+static bool sleep_for_work(struct host_pool *pool) {
+  lock_take(&pool->lock);
+  bool stopping = pool->stopping;
+  bool sleeps = !stopping && !PEEK(pool->takeable);
+  pool->searching -= sleeps;
+  pool->sleeping += sleeps;
+  lock_drop(&pool->lock);
+  while (sleeps && sem_wait(&pool->wake) != 0) continue;
+  return !stopping;
+}
+
+static void *work(void *argument) {
+  struct host_pool *pool = argument;
+  struct shift shift = {.is_worker = true, .searching = true};
+  do {
+    for (struct job *job; (job = host_take(pool, &shift));) flow_perform(job, &shift);
+  } while (spin_for_work(pool) || sleep_for_work(pool));
+  return NULL;
+}
+
+irt_status host_init(struct host_pool *pool, unsigned cores) {
+  pool->cores = pool->free_cores = cores;
+  pool->top_priority = INT_MIN;
+  pool->workers = calloc(cores, sizeof *pool->workers);
+  if (!pool->workers) return out_of_memory();
+  sem_init(&pool->wake, 0, 0);
+  return IRT_OK;
+}
+
+/* A worker comes after the one that started it, so joining in order finds each one's thread. */
+void host_destroy(struct host_pool *pool) {
+  if (!pool->workers) return;
+  lock_take(&pool->lock);
+  pool->stopping = true;
+  unsigned sleeping = pool->sleeping;
+  lock_drop(&pool->lock);
+  while (sleeping-- > 0) sem_post(&pool->wake);
+  for (unsigned i = 0; i < pool->cores; i++)
+    if (pool->workers[i].running) pthread_join(pool->workers[i].thread, NULL);
+  sem_destroy(&pool->wake);
+  free(pool->workers);
+}

@@ -1,0 +1,74 @@
+/* A runtime's kernels. */
+#include "exec/domain.h"
+#include "sched/model.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const irt_kernel_version *version_for(const irt_kernel_desc *desc, const char *backend) {
+  for (size_t i = 0; i < desc->version_count; i++)
+    if (strcmp(desc->versions[i].backend, backend) == 0) return &desc->versions[i];
+  return NULL;
+}
+
+static irt_status add_variants(irt_kernel *kernel) {
+  for (unsigned i = 0; i < kernel->runtime->domain_count; i++) {
+    const struct domain *domain = kernel->runtime->domains[i];
+    struct variant *variant = &kernel->variants[i];
+    variant->version = version_for(kernel->desc, domain->backend->name);
+    if (!variant->version) continue;
+    variant->model = calloc(1, sizeof *variant->model);
+    if (!variant->model) return out_of_memory();
+    kernel->devices |= domain->devices;
+  }
+  return IRT_OK;
+}
+
+irt_status irt_kernel_create(irt_runtime *runtime, const irt_kernel_desc *desc,
+                             irt_kernel **created) {
+  irt_kernel *kernel = calloc(1, sizeof *kernel + runtime->domain_count * sizeof(struct variant));
+  if (!kernel) return out_of_memory();
+  kernel->refs = 1;
+  kernel->runtime = runtime;
+  lock_take(&runtime->lock);
+  list_append(&runtime->kernels, &kernel->link);
+  lock_drop(&runtime->lock);
+  irt_status status = kernel_desc_copy(desc, &kernel->desc);
+  if (status == IRT_OK) status = add_variants(kernel);
+  if (status == IRT_OK)
+    *created = kernel;
+  else
+    kernel_destroy(kernel);
+  return status;
+}
+
+void kernel_destroy(irt_kernel *kernel) {
+  irt_runtime *runtime = kernel->runtime;
+  lock_take(&runtime->lock);
+  list_remove(&kernel->link);
+  lock_drop(&runtime->lock);
+  for (unsigned i = 0; i < runtime->domain_count; i++) {
+    const struct domain *domain = runtime->domains[i];
+    struct variant *variant = &kernel->variants[i];
+    if (variant_built(variant) && !variant->failure)
+      domain->backend->discard(domain->context, variant->program);
+    cause_release(variant->failure);
+    free(variant->model);
+  }
+  free(kernel->desc);
+  free(kernel);
+}
+
+void irt_kernel_release(irt_kernel *kernel) {
+  if (kernel && ref_drop(&kernel->refs)) kernel_destroy(kernel);
+}
+
+irt_status irt_kernel_prepare(irt_kernel *kernel, irt_device_set devices) {
+  EACH_DEVICE (index, devices ? devices & kernel->devices : kernel->devices) {
+    const struct device *device = &kernel->runtime->machine.devices[index];
+    TRY(builder_build(device->domain, kernel, device->hardware));
+    struct cause *failure = kernel->variants[device->hardware].failure;
+    if (failure) return cause_raise(failure);
+  }
+  return IRT_OK;
+}

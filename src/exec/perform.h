@@ -1,0 +1,20 @@
+/* Doing what a bound job says: here on the host, or by enqueuing it in a stream. */
+#ifndef IRT_PERFORM_H
+#define IRT_PERFORM_H
+
+#include "exec/engine.h"
+
+irt_status perform_on_host(struct job *job);
+irt_status perform_in_stream(struct job *job, const irt_backend *backend, void *stream);
+
+/* The replicas that a transfer or a copy moves data between. False for other jobs. */
+bool copy_ends(const struct job *job, struct replica **to, struct replica **from);
+
+/* Pins the host's side of an accelerator's copy, if it has one. True if the copy will block the
+ * thread that enqueues it. */
+bool prepare_host_end(const struct job *job);
+
+/* Fails if this thread is inside a host function. `action` completes "cannot ...". */
+irt_status refuse_in_host_function(const char *action);
+
+#endif

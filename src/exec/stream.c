@@ -1,0 +1,180 @@
+/* Ordering jobs by streams and events. An event costs as much as a small launch, so a job gets one
+ * only when something needs it. */
+#include "exec/domain.h"
+#include "exec/perform.h"
+
+/* A shorter job gains less from a stream of its own than the events would cost. */
+static const float LONG_SECONDS = 20e-6F;
+/* A kernel with this many items fills the device, and would only slow its neighbours. */
+static const float SATURATING_ITEMS = 1 << 20;
+
+enum { MAX_UNMARKED = 64 };
+
+static bool is_long(const struct job *job) {
+  return job->is.kind == JOB_TRANSFER || job->is.predicted > LONG_SECONDS;
+}
+
+static size_t index_of(const struct stream *stream) {
+  return (size_t)(stream - stream->domain->streams);
+}
+
+/* Whether the edge leads to a job that is still in a stream of `domain`. */
+static bool is_live(const struct edge *edge, const struct domain *domain) {
+  const struct stream *stream = edge->spot.stream;
+  return stream && stream->domain == domain && edge->spot.position > stream->reached;
+}
+
+/* ---- Choosing a stream ---- */
+
+static struct stream *copy_stream(struct domain *domain, const struct job *job) {
+  struct replica *to;
+  struct replica *from;
+  if (!copy_ends(job, &to, &from)) return NULL;
+  if (node_is_host(to->node)) return &domain->streams[STREAM_OUT];
+  return from->node->context == domain->context ? NULL : &domain->streams[STREAM_IN];
+}
+
+/* A long job stays behind a predecessor only if nothing has come between them. */
+static struct stream *predecessors_stream(const struct domain *domain, const struct job *job) {
+  for (unsigned i = job->edges.count; i-- > 0;) {
+    const struct edge *edge = &job->edges.items[i];
+    struct stream *stream = edge->spot.stream;
+    if (!is_live(edge, domain) || index_of(stream) >= COMPUTE_STREAMS) continue;
+    if (!is_long(job) || stream->last->is.spot.position == edge->spot.position) return stream;
+  }
+  return NULL;
+}
+
+static struct stream *choose_stream(struct domain *domain, const struct job *job) {
+  struct stream *best = copy_stream(domain, job);
+  if (best) return best;
+  if (is_long(job) && job->is.workload.items >= SATURATING_ITEMS) return &domain->streams[0];
+  best = predecessors_stream(domain, job);
+  if (best) return best;
+  best = &domain->streams[0];
+  for (unsigned i = 1; i < COMPUTE_STREAMS; i++)
+    if (domain->streams[i].long_seconds < best->long_seconds) best = &domain->streams[i];
+  return best;
+}
+
+/* ---- Events ---- */
+
+/* Without an event there is no knowing when the stream's work ends. */
+static irt_status record(const struct stream *stream, bool timed, void **event) {
+  irt_status status = stream->domain->backend->event_record(stream->handle, timed, event);
+  return status == IRT_OK ? IRT_OK : IRT_DEVICE_LOST;
+}
+
+static irt_status mark_last(struct stream *stream) {
+  if (!stream->unmarked) return IRT_OK;
+  struct job *job = stream->last;
+  TRY(record(stream, job->start_event != NULL, &job->end_event));
+  stream->unmarked = 0;
+  job->next_marked = NULL;
+  *(stream->first_marked ? &stream->last_marked->next_marked : &stream->first_marked) = job;
+  stream->last_marked = job;
+  return IRT_OK;
+}
+
+static irt_status follow_edge(struct stream *stream, const struct edge *edge) {
+  struct stream *other = edge->spot.stream;
+  uint64_t *follows = &stream->follows[index_of(other)];
+  if (other == stream || *follows >= edge->spot.position) return IRT_OK;
+  const struct job *marked = job_of_ticket(edge->earlier);
+  if (!marked->end_event) {
+    TRY(mark_last(other));
+    while (!marked->end_event) marked = marked->next;
+  }
+  TRY(stream->domain->backend->event_await(stream->handle, marked->end_event));
+  *follows = marked->is.spot.position;
+  return IRT_OK;
+}
+
+/* ---- Enqueuing ---- */
+
+static void append(struct stream *stream, struct job *job) {
+  job->is.spot.stream = stream;
+  job->is.spot.position = ++stream->domain->position;
+  job->next = NULL;
+  job->start_event = job->end_event = NULL;
+  *(stream->first ? &stream->last->next : &stream->first) = job;
+  stream->last = job;
+  stream->unmarked++;
+  if (is_long(job)) stream->long_seconds += job->is.predicted;
+}
+
+irt_status streams_enqueue(struct domain *domain, struct job *job) {
+  struct stream *stream = choose_stream(domain, job);
+  if (!stream->handle) TRY(domain->backend->stream_create(domain->context, &stream->handle));
+  if (is_long(job)) TRY(mark_last(stream)); /* so that its end need not be waited for by others */
+  for (unsigned i = 0; i < job->edges.count; i++)
+    if (is_live(&job->edges.items[i], domain)) TRY(follow_edge(stream, &job->edges.items[i]));
+  append(stream, job);
+  if (job->is.timed) TRY(record(stream, true, &job->start_event));
+  TRY(perform_in_stream(job, domain->backend, stream->handle));
+  bool marks = job->is.timed || is_long(job) || stream->unmarked == MAX_UNMARKED;
+  return marks ? mark_last(stream) : IRT_OK;
+}
+
+/* ---- Finding what has ended ---- */
+
+static irt_status poll_stream(struct stream *stream) {
+  const struct domain *domain = stream->domain;
+  const irt_backend *backend = domain->backend;
+  bool ended = true;
+  if (!stream->first_marked && !backend->stream_poll) TRY(mark_last(stream));
+  for (struct job *job; (job = stream->first_marked); stream->first_marked = job->next_marked) {
+    TRY(backend->event_poll(domain->context, job->end_event, &ended));
+    if (!ended) return IRT_OK;
+    stream->reached = job->is.spot.position;
+  }
+  if (!stream->unmarked || !backend->stream_poll) return IRT_OK;
+  TRY(backend->stream_poll(stream->handle, &ended));
+  if (!ended) return IRT_OK;
+  stream->reached = stream->last->is.spot.position;
+  stream->unmarked = 0;
+  return IRT_OK;
+}
+
+/* What a job waited for in another stream has ended too, so a pass that finds something is followed
+ * by another. Jobs are then finished after their predecessors. */
+irt_status streams_poll(struct domain *domain) {
+  for (bool again = true; again;) {
+    again = false;
+    for (struct stream *stream = domain->streams; stream < domain->streams + STREAMS; stream++) {
+      uint64_t before = stream->reached;
+      if (stream->first && stream->last->is.spot.position > before) TRY(poll_stream(stream));
+      again |= stream->reached != before && stream != domain->streams;
+    }
+  }
+  return IRT_OK;
+}
+
+static void release_events(const struct domain *domain, struct job *job) {
+  const irt_backend *backend = domain->backend;
+  double seconds = 0;
+  job->is.timed =
+      job->start_event && job->end_event && !domain->lost &&
+      backend->event_seconds(domain->context, job->start_event, job->end_event, &seconds) == IRT_OK;
+  job->is.seconds = (float)seconds;
+  if (job->start_event) backend->event_release(domain->context, job->start_event);
+  if (job->end_event) backend->event_release(domain->context, job->end_event);
+}
+
+struct job *streams_pop_ended(struct domain *domain) {
+  struct job *job = NULL;
+  for (const struct stream *stream = domain->streams; stream < domain->streams + STREAMS;
+       stream++) {
+    struct job *first = stream->first;
+    if (!first || (first->is.spot.position > stream->reached && !domain->lost)) continue;
+    if (!job || first->is.spot.position < job->is.spot.position) job = first;
+  }
+  if (!job) return NULL;
+  struct stream *stream = job->is.spot.stream;
+  stream->first = job->next;
+  if (is_long(job)) stream->long_seconds -= job->is.predicted;
+  if (!stream->first) stream->long_seconds = 0; /* rounding would leave a trace */
+  if (job->is.spot.position > stream->reached) job_fail(job, domain->lost);
+  release_events(domain, job);
+  return job;
+}

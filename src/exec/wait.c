@@ -1,0 +1,153 @@
+#include "exec/wait.h"
+
+#include "exec/domain.h"
+#include "exec/perform.h"
+
+#include <math.h>
+#include <sched.h>
+
+/* A waiter spins for about what a sleep would cost. While an accelerator works, only polling finds
+ * its end, so the waiter goes on for longer and then naps for a share of the time it has waited. */
+static const double SPIN_SECONDS = 50e-6;
+static const double POLLING_SECONDS = 2e-3;
+static const double SHORTEST_NAP = 20e-6;
+static const double LONGEST_NAP = 1e-3;
+static const double NAP_SHARE = 1.0 / 64;
+
+struct goal {
+  enum { JOB_FINISHED, JOB_STARTED, ALL_FINISHED, WINDOW_OPEN } kind;
+  irt_runtime *runtime;
+  struct ticket job;
+};
+
+static bool is_met(const struct goal *goal) {
+  switch (goal->kind) {
+  case JOB_FINISHED:
+    return !ticket_pending(goal->job);
+  case JOB_STARTED:
+    return atomic_load(&job_of_ticket(goal->job)->verdict) != NULL;
+  case ALL_FINISHED:
+    return unfinished_tasks(goal->runtime) == 0 && atomic_load(&goal->runtime->chores) == 0;
+  default:
+    return unfinished_tasks(goal->runtime) <= WINDOW_RESUME;
+  }
+}
+
+/* ---- Being of use ---- */
+
+static bool help_host(const struct goal *goal) {
+  struct host_pool *pool = &goal->runtime->host;
+  if (!PEEK(pool->takeable)) return false;
+  struct shift shift = {0};
+  struct job *job = host_take(pool, &shift);
+  if (!job) return false;
+  do {
+    flow_perform(job, &shift);
+  } while (!is_met(goal) && !PEEK(goal->runtime->posted) && (job = host_take(pool, &shift)));
+  if (job) host_leave(pool, &shift);
+  return true;
+}
+
+/* True if a job ended. `busy` says that others have not. */
+static bool poll_domains(irt_runtime *runtime, bool *busy) {
+  struct agenda agenda = {.runtime = runtime};
+  bool progress = false;
+  for (unsigned i = 0; i < runtime->domain_count; i++) {
+    if (!PEEK(runtime->domains[i]->in_flight)) continue;
+    *busy = true;
+    progress |= domain_poll(&agenda, runtime->domains[i]);
+  }
+  flow_run(&agenda);
+  return progress;
+}
+
+/* ---- Sleeping ---- */
+
+/* Asks to be woken, and returns the counter to leave afterwards, if any. */
+static atomic_uint *watch(const struct goal *goal) {
+  irt_runtime *runtime = goal->runtime;
+  struct job *job = job_of_ticket(goal->job);
+  if (job) {
+    lock_take(&job->lock);
+    if (ticket_pending(goal->job)) job->awaited = true;
+    lock_drop(&job->lock);
+    return NULL;
+  }
+  atomic_uint *watchers =
+      goal->kind == ALL_FINISHED ? &runtime->synchronizing : &runtime->throttled;
+  atomic_fetch_add(watchers, 1);
+  return watchers;
+}
+
+static irt_status sleep_on(const struct goal *goal, double seconds) {
+  irt_runtime *runtime = goal->runtime;
+  TRY(refuse_deadlock(runtime, job_of_ticket(goal->job)));
+  unsigned heard = bell_listen(&runtime->bell);
+  if (inbox_run_one(runtime)) return IRT_OK;
+  atomic_uint *watchers = watch(goal);
+  if (!is_met(goal)) bell_wait(&runtime->bell, heard, seconds);
+  if (watchers) atomic_fetch_sub(watchers, 1);
+  return IRT_OK;
+}
+
+static irt_status pause_for(const struct goal *goal, double waited, bool polling) {
+  bool core_to_spare = PEEK(goal->runtime->host.free_cores) > 0;
+  if (waited < SPIN_SECONDS && core_to_spare)
+    cpu_relax();
+  else if (!polling)
+    return sleep_on(goal, PEEK(goal->runtime->lease_count) ? LONGEST_NAP * 64 : BELL_FOR_EVER);
+  else if (waited < POLLING_SECONDS && core_to_spare)
+    sched_yield();
+  else
+    return sleep_on(goal, fmin(fmax(waited * NAP_SHARE, SHORTEST_NAP), LONGEST_NAP));
+  return IRT_OK;
+}
+
+static irt_status pursue(const struct goal *goal) {
+  for (double idle_since = 0; !is_met(goal);) {
+    bool polling = false;
+    if (inbox_run_one(goal->runtime) || poll_domains(goal->runtime, &polling) || help_host(goal)) {
+      idle_since = 0;
+      continue;
+    }
+    double now = irt_now();
+    if (idle_since == 0) idle_since = now;
+    TRY(pause_for(goal, now - idle_since, polling));
+  }
+  return IRT_OK;
+}
+
+/* ---- The waits ---- */
+
+irt_status wait_until_finished(struct ticket job) {
+  return pursue(&(struct goal){JOB_FINISHED, job_of_ticket(job)->runtime, job});
+}
+
+irt_status wait_until_started(struct ticket job) {
+  return pursue(&(struct goal){JOB_STARTED, job_of_ticket(job)->runtime, job});
+}
+
+irt_status wait_for_all(irt_runtime *runtime) {
+  return pursue(&(struct goal){.kind = ALL_FINISHED, .runtime = runtime});
+}
+
+void wait_for_room_in_window(irt_runtime *runtime) {
+  if (unfinished_tasks(runtime) >= WINDOW && !holds_a_lease(runtime))
+    pursue(&(struct goal){.kind = WINDOW_OPEN, .runtime = runtime});
+}
+
+irt_status irt_synchronize(irt_runtime *runtime) {
+  TRY(refuse_in_host_function("wait"));
+  TRY(wait_for_all(runtime));
+  return failures_raise(&runtime->failures);
+}
+
+size_t irt_poll(irt_runtime *runtime) {
+  bool busy = false;
+  if (refuse_in_host_function("poll") == IRT_OK) {
+    poll_domains(runtime, &busy);
+    while (inbox_run_one(runtime)) continue;
+  }
+  uint64_t unfinished = unfinished_tasks(runtime);
+  return unfinished < WINDOW ? WINDOW - unfinished : 0;
+}

@@ -1,0 +1,65 @@
+/* The devices as placement sees them: their memories, speeds and loads. No driver is known here. */
+#ifndef IRT_MACHINE_H
+#define IRT_MACHINE_H
+
+#include "task/job.h"
+
+/* A device's work is counted in predicted nanoseconds, on two odometers. A job's `due` is what
+ * `placed` read once the job was on it, so the distance from `finished` is the time to its end. */
+struct device {
+  alignas(CACHE_LINE) _Atomic uint64_t placed;
+  _Atomic uint64_t finished;
+  _Atomic uint64_t load; /* unfinished jobs in the low half, and their cores in the high half */
+
+  unsigned index;    /* IRT_MAX_DEVICES for a host that is not among the devices */
+  unsigned hardware; /* which of a kernel's variants it runs; logical copies share it */
+  unsigned cores;    /* 1 on an accelerator, which takes jobs as a whole */
+  bool is_cpu;
+  struct node *node;
+  struct domain *domain;
+  irt_device_info info;
+  char name[32];
+};
+
+/* Tasks whose policy chose several devices, none of them idle. */
+struct offer {
+  irt_device_set devices;
+  struct heap jobs;
+};
+
+struct machine {
+  struct device devices[IRT_MAX_DEVICES + 1];
+  unsigned count;
+  struct device *host;
+  irt_device_set all;
+  irt_device_set primary; /* without the second views of some hardware */
+  _Atomic irt_device_set lost;
+  size_t least_memory; /* of any accelerator */
+
+  struct lock offer_lock; /* a leaf */
+  ARRAY_OF(struct offer) offers;
+  atomic_uint offered_jobs;
+};
+
+#define EACH_DEVICE(index, set)                                                                    \
+  for (uint64_t index##_rest = (set), index; /* NOLINT(bugprone-macro-parentheses) */              \
+       index##_rest && ((index) = take_lowest(&index##_rest), true);)
+
+static inline bool device_is_host(const struct device *device) {
+  return node_is_host(device->node);
+}
+
+static inline unsigned device_queued(const struct device *device) {
+  return (uint32_t)PEEK(device->load);
+}
+
+static inline double device_seconds_until(const struct device *device, uint64_t due) {
+  int64_t ahead = (int64_t)(due - PEEK(device->finished));
+  return ahead > 0 ? (double)ahead * 1e-9 : 0;
+}
+
+static inline double device_seconds_until_free(const struct device *device) {
+  return device_seconds_until(device, PEEK(device->placed));
+}
+
+#endif

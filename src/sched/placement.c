@@ -1,0 +1,147 @@
+#include "sched/placement.h"
+
+#include "sched/model.h"
+#include "sched/predict.h"
+
+/* A kernel is timed until its model is settled. After that short ones are only sampled, since two
+ * clock readings or events would be much of their cost. */
+enum { HOST_SAMPLING = 64, ACCELERATOR_SAMPLING = 1024 };
+static const float ALWAYS_TIMED_ON_HOST = 5e-6F;
+static const float ALWAYS_TIMED_ON_ACCELERATOR = 200e-6F;
+
+/* ---- Loads ---- */
+
+static uint64_t load_of(const struct job *job) { return (uint64_t)job->is.weight << 32 | 1; }
+
+static uint64_t nanoseconds_of(const struct job *job) {
+  float share = (float)job->is.weight / (float)job->is.device->cores;
+  return (uint64_t)(int64_t)(job->is.predicted * share * 1e9F);
+}
+
+static bool is_idle(const struct device *device) {
+  return atomic_load(&device->load) >> 32 < device->cores;
+}
+
+static bool worth_timing(const struct job *job, struct prediction prediction) {
+  bool on_host = device_is_host(job->is.device);
+  if (prediction.samples < MODEL_WINDOW) return true;
+  if (prediction.seconds > (on_host ? ALWAYS_TIMED_ON_HOST : ALWAYS_TIMED_ON_ACCELERATOR))
+    return true;
+  return (scramble(job_number(job)) >> 32 &
+          ((on_host ? HOST_SAMPLING : ACCELERATOR_SAMPLING) - 1)) == 0;
+}
+
+static void put_on(struct job *job, struct device *device) {
+  job->is.device = device;
+  job->is.domain = device_is_host(device) ? NULL : device->domain;
+}
+
+static void load_onto(struct machine *machine, struct job *job, struct device *device) {
+  struct prediction prediction = predict(machine, job, device);
+  put_on(job, device);
+  job->is.predicted = prediction.seconds;
+  job->is.known = prediction.samples >= MODEL_WINDOW;
+  job->is.weight = prediction.cores;
+  job->is.timed = job->is.reports || (job->is.kind == JOB_KERNEL && worth_timing(job, prediction));
+  job->is.spot.device = device;
+  job->is.spot.due = TALLY(device->placed, nanoseconds_of(job)) + nanoseconds_of(job);
+  TALLY(device->load, load_of(job));
+}
+
+/* A task's later jobs go where its head was sent. */
+static void assign(struct machine *machine, struct job *job, struct device *device) {
+  if (job->is.head == job) atomic_store_explicit(&job->chosen, device, memory_order_release);
+  if (job_needs_device(job))
+    load_onto(machine, job, device);
+  else
+    put_on(job, machine->host);
+}
+
+/* ---- Several devices: the first to fall idle ---- */
+
+static irt_status offer_for(struct machine *machine, irt_device_set devices, struct offer **found) {
+  *found = NULL;
+  for (unsigned i = 0; i < machine->offers.count; i++) {
+    struct offer *offer = &machine->offers.items[i];
+    if (offer->devices == devices || (!offer->jobs.top && !*found)) *found = offer;
+  }
+  if (!*found) {
+    TRY(ARRAY_RESERVE(machine->offers, 1));
+    *found = &ARRAY_APPEND(machine->offers);
+    (*found)->jobs = (struct heap){0};
+  }
+  (*found)->devices = devices;
+  return IRT_OK;
+}
+
+static struct device *first_idle(struct machine *machine, irt_device_set devices) {
+  EACH_DEVICE (index, devices)
+    if (is_idle(&machine->devices[index])) return &machine->devices[index];
+  return NULL;
+}
+
+/* The count rises before the loads are read, and placement_end does the reverse, so one of the two
+ * sees the other. */
+static irt_status offer_to(struct machine *machine, struct job *job, irt_device_set devices,
+                           bool *placed) {
+  lock_take(&machine->offer_lock);
+  atomic_fetch_add(&machine->offered_jobs, 1);
+  struct device *idle = first_idle(machine, devices);
+  struct offer *offer = NULL;
+  irt_status status = idle ? IRT_OK : offer_for(machine, devices, &offer);
+  if (idle) assign(machine, job, idle);
+  *placed = idle || status != IRT_OK;
+  if (*placed)
+    atomic_fetch_sub(&machine->offered_jobs, 1);
+  else
+    heap_push(&offer->jobs, &job->is.item);
+  lock_drop(&machine->offer_lock);
+  return status;
+}
+
+static struct job *take_offered(struct machine *machine, const struct device *device) {
+  struct heap *best = NULL;
+  for (unsigned i = 0; i < machine->offers.count; i++) {
+    struct offer *offer = &machine->offers.items[i];
+    if (!(offer->devices & BIT(device->index)) || !offer->jobs.top) continue;
+    if (!best || heap_precedes(offer->jobs.top, best->top)) best = &offer->jobs;
+  }
+  return best ? job_of_item(heap_pop(best)) : NULL;
+}
+
+static void feed(struct machine *machine, struct device *device, struct heap *ready) {
+  lock_take(&machine->offer_lock);
+  for (struct job *job; is_idle(device) && (job = take_offered(machine, device));) {
+    atomic_fetch_sub(&machine->offered_jobs, 1);
+    assign(machine, job, device);
+    heap_push(ready, &job->is.item);
+  }
+  lock_drop(&machine->offer_lock);
+}
+
+/* ---- The two ends ---- */
+
+irt_status placement_place(struct machine *machine, struct job *job, bool *placed) {
+  *placed = true;
+  struct job *lead = job->is.lead;
+  if (!lead) {
+    struct job *head = job->is.head;
+    assign(machine, job, head == job ? machine->host : PEEK(head->chosen));
+    return IRT_OK;
+  }
+  irt_device_set alive = job->is.offered & ~PEEK(machine->lost);
+  irt_device_set chosen;
+  TRY(policy_select(lead->is.policy, machine, lead, alive ? alive : job->is.offered, &chosen));
+  lead->is.reports = PEEK(lead->is.policy->wants_times);
+  if (chosen & (chosen - 1)) return offer_to(machine, job, chosen, placed);
+  assign(machine, job, &machine->devices[take_lowest(&chosen)]);
+  return IRT_OK;
+}
+
+void placement_end(struct machine *machine, struct job *job, struct heap *ready) {
+  struct device *device = job->is.device;
+  if (!job->is.weight) return;
+  TALLY(device->finished, nanoseconds_of(job));
+  atomic_fetch_sub(&device->load, load_of(job));
+  if (atomic_load(&machine->offered_jobs)) feed(machine, device, ready);
+}

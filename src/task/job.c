@@ -1,0 +1,146 @@
+#include "task/job.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Neighbouring regions mostly name the same few jobs. A duplicate further back only costs time. */
+enum { EDGES_COMPARED = 8 };
+
+const struct cause job_started;
+
+/* ---- The pool ---- */
+
+static struct job *job_make(struct job_pool *pool, struct job_shard *shard) {
+  struct job *job = aligned_alloc(CACHE_LINE, (sizeof *job / CACHE_LINE + 1) * CACHE_LINE);
+  if (!job) return NULL;
+  memset(job, 0, sizeof *job);
+  job->runtime = pool->runtime;
+  job->shard = shard;
+  lock_take(&shard->lock);
+  job->next_made = shard->made;
+  shard->made = job;
+  lock_drop(&shard->lock);
+  return job;
+}
+
+struct job *job_new(struct job_pool *pool, enum job_kind kind) {
+  struct job_shard *shard = &pool->shards[(scramble(pthread_self()) >> 32) % JOB_SHARDS];
+  lock_take(&shard->lock);
+  struct job *job = shard->idle;
+  if (job) shard->idle = job->next;
+  lock_drop(&shard->lock);
+  if (!job) job = job_make(pool, shard);
+  if (!job) return NULL;
+  static const struct job_fields blank;
+  job->is = blank;
+  job->is.kind = kind;
+  job->is.head = job;
+  job->operands.count = job->text.count = 0;
+  POKE(job->refs, 1);
+  POKE(job->verdict, NULL);
+  POKE(job->chosen, NULL);
+  return job;
+}
+
+void job_release(struct job *job) {
+  if (!ref_drop(&job->refs)) return;
+  if (job->is.head != job) job_release(job->is.head);
+  cause_release(job_cause(job));
+  lock_take(&job->shard->lock);
+  job->next = job->shard->idle;
+  job->shard->idle = job;
+  lock_drop(&job->shard->lock);
+}
+
+void job_pool_destroy(struct job_pool *pool) {
+  for (unsigned i = 0; i < JOB_SHARDS; i++) {
+    for (struct job *job = pool->shards[i].made, *next; job; job = next) {
+      next = job->next_made;
+      if (PEEK(job->refs)) cause_release(job_cause(job));
+      free(job->operands.items);
+      free(job->edges.items);
+      free(job->text.items);
+      free(job);
+    }
+  }
+}
+
+/* ---- Edges ---- */
+
+static struct edge *recent_edge(struct job *job, struct ticket earlier) {
+  unsigned count = job->edges.count;
+  for (unsigned i = count; i > job->is.first_edge && count - i < EDGES_COMPARED; i--)
+    if (ticket_same(job->edges.items[i - 1].earlier, earlier)) return &job->edges.items[i - 1];
+  return NULL;
+}
+
+static irt_status edge_to(struct job *job, struct ticket earlier, struct edge **edge) {
+  *edge = recent_edge(job, earlier);
+  if (*edge) return IRT_OK;
+  TRY(ARRAY_RESERVE(job->edges, 1));
+  *edge = &ARRAY_APPEND(job->edges);
+  **edge = (struct edge){.earlier = earlier, .later = job};
+  return IRT_OK;
+}
+
+static bool retain_if_pending(struct ticket ticket) {
+  struct job *job = job_of_ticket(ticket);
+  lock_take(&job->lock);
+  bool pending = ticket_pending(ticket);
+  if (pending) job_retain(job);
+  lock_drop(&job->lock);
+  return pending;
+}
+
+irt_status job_follow(struct job *job, struct ticket earlier, bool carries_failure) {
+  if (!ticket_pending(earlier) || earlier.slot == &job->slot) return IRT_OK;
+  struct edge *edge;
+  TRY(edge_to(job, earlier, &edge));
+  if (carries_failure && !edge->carries_failure) edge->carries_failure = retain_if_pending(earlier);
+  return IRT_OK;
+}
+
+irt_status job_depend(struct job *job, struct ticket earlier) {
+  struct edge *edge;
+  TRY(edge_to(job, earlier, &edge));
+  if (!edge->carries_failure) job_retain(job_of_ticket(earlier));
+  edge->carries_failure = true;
+  return IRT_OK;
+}
+
+void job_drop_edges(struct job *job) {
+  for (unsigned i = 0; i < job->edges.count; i++)
+    if (job->edges.items[i].carries_failure)
+      job_release(job_of_ticket(job->edges.items[i].earlier));
+  job->edges.count = 0;
+}
+
+/* ---- Outcome ---- */
+
+static bool replace_verdict(struct job *job, const struct cause *old, const struct cause *fresh) {
+  struct cause *expected = (struct cause *)old;
+  return atomic_compare_exchange_strong(&job->verdict, &expected, (struct cause *)fresh);
+}
+
+bool job_try_start(struct job *job) { return replace_verdict(job, NULL, &job_started); }
+
+bool job_try_cancel(struct job *job, struct cause *cause) {
+  if (replace_verdict(job, NULL, cause_retain(cause))) return true;
+  cause_release(cause);
+  return false;
+}
+
+void job_fail(struct job *job, struct cause *cause) {
+  cause_retain(cause);
+  if (!replace_verdict(job, NULL, cause) && !replace_verdict(job, &job_started, cause))
+    cause_release(cause);
+}
+
+bool job_inherit_failure(struct job *job) {
+  for (unsigned i = 0; i < job->edges.count; i++) {
+    const struct edge *edge = &job->edges.items[i];
+    struct cause *cause = edge->carries_failure ? job_cause(job_of_ticket(edge->earlier)) : NULL;
+    if (cause) job_fail(job, cause);
+  }
+  return job_cause(job) != NULL;
+}

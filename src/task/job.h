@@ -1,0 +1,229 @@
+/* A job is the engine's unit of work. Each command of a task is one, and so are transfers, leases
+ * and the joins that keep the number of edges down. */
+#ifndef IRT_JOB_H
+#define IRT_JOB_H
+
+#include "base/array.h"
+#include "base/heap.h"
+#include "base/ticket.h"
+#include "memory/coherence.h"
+#include "task/kernel.h"
+
+#include <pthread.h>
+#include <stdalign.h>
+
+struct device;
+struct domain;
+struct stream;
+
+enum job_kind {
+  JOB_EMPTY,
+  JOB_KERNEL,
+  JOB_COPY,
+  JOB_FILL,
+  JOB_FLUSH,
+  JOB_CALL,
+  JOB_CALL_HERE,
+  JOB_LEASE,
+  JOB_FREE,
+  JOB_TRANSFER
+};
+
+/* What a job does next; exec/flow.c has the steps. */
+enum job_stage {
+  STAGE_ORDER,
+  STAGE_PLACE,
+  STAGE_PREPARE,
+  STAGE_ADMIT,
+  STAGE_BIND,
+  STAGE_AWAIT,
+  STAGE_START,
+  STAGE_ABANDON,
+  STAGE_FAIL
+};
+
+/* Where an enqueued job stands on an accelerator. */
+struct spot {
+  struct stream *stream;
+  uint64_t position;
+  const struct device *device; /* NULL for a transfer */
+  uint64_t due;                /* see struct device */
+};
+
+/* Lives in the later job. While that waits, the edge is in a list of the earlier one. */
+struct edge {
+  struct ticket earlier;
+  struct job *later;
+  struct edge *next;
+  bool carries_failure; /* and so holds a reference to the earlier job */
+  struct spot spot;     /* the earlier job's, once it is enqueued */
+};
+
+/* One argument. Only the first mention of a view that is not empty has a mode. */
+struct operand {
+  irt_dmem *view;
+  struct replica *replica;
+  unsigned char mode;
+  unsigned char first; /* the index of that mention */
+  bool on_host;        /* wherever the job runs */
+  size_t size;
+  alignas(IRT_MAX_ELEMENT) unsigned char value[IRT_MAX_ELEMENT];
+};
+
+/* What a kernel's time is taken to depend on. */
+struct workload {
+  uint64_t key; /* equal for launches of about one size */
+  float items, bytes;
+};
+
+struct job_shard;
+
+/* One thread at a time carries a job through its stages, and owns every plain field meanwhile.
+ * Jobs are recycled and never freed, so an old ticket may still read `slot` and take `lock`.
+ *
+ * `lock` is a leaf. It guards the flags and lists beside it, and the moving on of the slot.
+ *
+ * `verdict` goes from NULL to `job_started` or a cause, and from `job_started` to a cause. */
+struct job {
+  struct slot slot;
+  struct lock lock;
+  bool enqueued;
+  bool wanted;  /* a job waits for its end, so its domain is hurried */
+  bool awaited; /* a thread sleeps until its end */
+  struct edge *on_enqueue, *on_finish;
+
+  atomic_uint refs; /* one until it finishes, and one for each handle and failure-carrying edge */
+  atomic_uint blockers;
+  _Atomic(struct cause *) verdict;
+  _Atomic(struct device *) chosen; /* of a task's head: where its commands run */
+  _Atomic uint64_t visit;          /* of the latest search for a deadlock */
+
+  struct job_fields {
+    enum job_kind kind;
+    enum job_stage stage;
+    struct heap_item item; /* its sequence is the task's number */
+    struct job *head;      /* the task's first job; the others hold references to it */
+    struct job *lead;      /* of a head: the job that the policy is shown, if any */
+    irt_device_set offered;
+    irt_policy *policy;
+    irt_kernel *kernel;
+    const char *name; /* in `text` */
+    struct workload workload;
+
+    struct device *device; /* NULL for a transfer */
+    struct domain *domain; /* NULL on the host */
+    struct spot spot;
+    float predicted, seconds; /* the second is measured only if `timed` */
+    unsigned weight;          /* cores counted in its device's load; 0 if it is not counted */
+    unsigned cores;           /* that it leased on the host */
+    unsigned first_edge;      /* of those that the next wait is for */
+    bool is_task;             /* the last job of a task, which stands for it */
+    bool known;               /* `predicted` rests on enough measurements */
+    bool admitted;            /* counted in its domain's look-ahead */
+    bool timed;
+    bool reports; /* to its policy's `done` */
+  } is;
+
+  ARRAY_OF(struct operand) operands;
+  ARRAY_OF(struct edge) edges;
+  ARRAY_OF(char) text;
+  union {
+    irt_range range;
+    struct transfer transfer;
+    struct {
+      irt_host_function *function;
+      void *user;
+      struct inbox *inbox;
+    } call;
+    struct {
+      struct link link;
+      pthread_t holder;
+    } lease;
+  };
+
+  /* While it is in a stream, under the domain's lock. */
+  struct job *next, *next_marked;
+  void *start_event, *end_event;
+
+  irt_runtime *runtime;
+  struct job_shard *shard;
+  struct job *next_made;
+};
+
+enum { JOB_SHARDS = 8 };
+
+/* Threads draw on different shards, and a job returns to the one that made it. */
+struct job_pool {
+  struct job_shard {
+    alignas(CACHE_LINE) struct lock lock;
+    struct job *idle, *made;
+  } shards[JOB_SHARDS];
+  irt_runtime *runtime;
+};
+
+/* NULL if memory is short. The job has one reference. */
+struct job *job_new(struct job_pool *pool, enum job_kind kind);
+void job_release(struct job *job);
+void job_pool_destroy(struct job_pool *pool);
+
+static inline struct job *job_retain(struct job *job) {
+  ref_take(&job->refs);
+  return job;
+}
+
+static inline struct job *job_of_item(struct heap_item *item) {
+  return item ? CONTAINER_OF(item, struct job, is.item) : NULL;
+}
+
+static inline struct job *job_of_ticket(struct ticket ticket) { return (struct job *)ticket.slot; }
+
+/* Only while the job is unfinished. */
+static inline struct ticket job_ticket(struct job *job) {
+  return (struct ticket){&job->slot, PEEK(job->slot.generation)};
+}
+
+static inline uint64_t job_number(const struct job *job) { return job->is.item.sequence; }
+
+/* The other kinds run on the host, wherever their task was placed. */
+static inline bool job_needs_device(const struct job *job) {
+  return job->is.kind == JOB_KERNEL || job->is.kind == JOB_COPY || job->is.kind == JOB_FILL;
+}
+
+/* The operands that touch data. */
+#define EACH_ACCESS(access, job)                                                                   \
+  for (struct operand *access = (job)->operands.items, /* NOLINT(bugprone-macro-parentheses) */    \
+           *access##_end = access ? access + (job)->operands.count : NULL;                         \
+       access != access##_end; access++)                                                           \
+    if (access->mode)
+
+/* ---- Edges ---- */
+
+/* Only while none of the job's edges is in a list, since they may move. */
+irt_status job_follow(struct job *job, struct ticket earlier, bool carries_failure);
+
+/* The same for a job that the caller holds, which may have failed already. */
+irt_status job_depend(struct job *job, struct ticket earlier);
+
+void job_drop_edges(struct job *job);
+
+/* ---- Outcome ---- */
+
+extern const struct cause job_started;
+
+/* NULL unless it has failed or was cancelled. */
+static inline struct cause *job_cause(const struct job *job) {
+  struct cause *verdict = atomic_load_explicit(&job->verdict, memory_order_acquire);
+  return verdict == &job_started ? NULL : verdict;
+}
+
+/* Of these two, only the first to be called succeeds. */
+bool job_try_start(struct job *job);
+bool job_try_cancel(struct job *job, struct cause *cause);
+
+/* The first cause stays. */
+void job_fail(struct job *job, struct cause *cause);
+
+/* Fails the job if an edge carries a failure to it, and says whether it has a cause now. */
+bool job_inherit_failure(struct job *job);
+
+#endif

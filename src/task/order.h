@@ -1,0 +1,27 @@
+/* Infers dependencies from access modes. Each region of a buffer remembers its latest writer and
+ * the readers since. */
+#ifndef IRT_ORDER_H
+#define IRT_ORDER_H
+
+#include "task/job.h"
+
+extern const struct cell_type order_cell_type;
+
+/* A task's jobs, linked by `next`, and what ordering them made. */
+struct ordering {
+  struct job *head, *tail;
+  struct job_pool *pool;
+  bool exact;        /* no edge may be added that the data does not call for */
+  struct job *joins; /* linked by `next`; the caller starts them, even after a failure */
+};
+
+/* Makes the head follow earlier jobs that conflict with any of the task's accesses, and later ones
+ * follow the tail. A failure leaves no trace of the task. */
+irt_status order_task(struct ordering *ordering);
+
+/* Copies one element if no unfinished job is in the way and the host has it. Otherwise sets
+ * `around` to the largest box whose elements have the same jobs in the way. */
+irt_status order_try_element(struct buffer *buffer, const struct box *element, irt_mode mode,
+                             void *value, struct box *around, bool *copied);
+
+#endif
