@@ -56,12 +56,11 @@ local function run_command(memory, command)
   return true
 end
 
+-- The commands before the one that fails keep their effect.
 local function run_task(memory, step, doomed)
   for _, command in ipairs(step.commands) do
     doomed = doomed or not run_command(memory, command)
-  end
-  for _, command in ipairs(doomed and step.commands or {}) do
-    if command.to then
+    if doomed and command.to then
       write(memory, command.to, nil)
     end
   end
