@@ -100,13 +100,8 @@ static irt_status add_archs(irt_runtime *runtime, const irt_config *config) {
     if (!is_among(config->archs[i].name, config->archs, i))
       TRY(add_arch(runtime, config->archs[i], config->memory_limit));
   }
-  for (const irt_backend *const *backend = builtin_backends; *backend; backend++) {
-    const char *name = (*backend)->name;
-    if (!config->arch_count)
-      TRY(add_arch(runtime, (irt_arch){.name = name}, config->memory_limit));
-    else if (!is_among(name, config->archs, config->arch_count))
-      TRY(note_absence(runtime, name, "it is not among the chosen back ends (archs, IRIS_ARCHS)"));
-  }
+  for (unsigned i = 0; !config->arch_count && irt_backend_name(i); i++)
+    TRY(add_arch(runtime, (irt_arch){.name = irt_backend_name(i)}, config->memory_limit));
   return IRT_OK;
 }
 
