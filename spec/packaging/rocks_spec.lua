@@ -1,11 +1,15 @@
 local files = require "spec.support.files"
 local support = require "spec.packaging.support"
 
+-- argparse is Debian's, which LuaRocks does not count by itself, and no rocks server is asked.
+local CONFIG = 'rocks_provided = { argparse = "0.7.1-1" }\nrocks_servers = {}\n'
+
 describe("the rocks", function()
   local dir, project
 
   local function luarocks(version, tree, cwd, ...)
-    support.run({ "luarocks", "--lua-version=" .. version, "--tree=" .. tree, ... }, cwd)
+    local argv = { "luarocks", "--lua-version=" .. version, "--tree=" .. tree, ... }
+    support.run(argv, cwd, { LUAROCKS_CONFIG = files.write(dir .. "/config.lua", CONFIG) })
   end
 
   local function assert_installs(version, verb, cwd, path_format)
@@ -15,8 +19,7 @@ describe("the rocks", function()
     assert.matches("openmp:0", support.run_saxpy("lua" .. version, tree, version))
     assert.is_nil(io.open(("%s/share/lua/%s/iris/cli"):format(tree, version)))
 
-    -- argparse is Debian's, which LuaRocks does not count, and no rocks server is asked.
-    luarocks(version, tree, cwd, verb, "--deps-mode=none", path_format:format("lua-iris-tools"))
+    luarocks(version, tree, cwd, verb, path_format:format("lua-iris-tools"))
     assert.matches("\nopenmp:0", support.run({ tree .. "/bin/iris", "info" }, tree))
   end
 
