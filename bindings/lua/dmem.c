@@ -29,6 +29,7 @@ static struct dmem *push_without_handle(lua_State *L, const struct layout *layou
 
 struct dmem *push_dmem(lua_State *L, const struct layout *layout, irt_dmem_desc desc) {
   struct session *session = get_session(L);
+  check_running(L, session);
   check_outside_call(L, session, "make a DMEM");
   relieve_pressure(L, session, layout_bytes(layout));
   return_overdue_loans(L, session);
@@ -166,9 +167,8 @@ static int dmem_free(lua_State *L) {
   if (root->leases) raise_error(L, "a DMEM cannot be freed while it is acquired; release it first");
 
   irt_status status = irt_dmem_free(dmem->handle);
-  if (status == IRT_DEADLOCK) raise_failure(L);
   mark_freed(session, root);
-  if (root->borrowed) unpin(L, root);
+  if (root->borrowed) end_loan(L, root, status);
   check_status(L, status);
   return 0;
 }

@@ -7,6 +7,19 @@
 /* A task that the write-back waits for may itself be waiting for a lease. */
 static bool can_wait(const struct session *session) { return !session->call && !session->leases; }
 
+/* If the engine could not wait, it may yet write to the memory, which then stays pinned until the
+ * runtime ends. So does the DMEM, lest another be given its address. */
+void end_loan(lua_State *L, struct dmem *root, irt_status status) {
+  if (status != IRT_DEADLOCK && status != IRT_NO_MEMORY) {
+    unpin(L, root);
+    return;
+  }
+  push_pinned(L, root);
+  lua_pushvalue(L, 1);
+  lua_setfield(L, -2, "dmem");
+  lua_pop(L, 1);
+}
+
 /* No caller is left to hear of a failure, so it is printed like those that nobody saw. */
 static void write_back(lua_State *L, struct dmem *dmem) {
   if (irt_dmem_free(dmem->handle) != IRT_OK)

@@ -5,6 +5,9 @@
 
 #include "dmem.h"
 
+/* After irt_dmem_free has returned `status` for a wrap, or a view of it, at stack index 1. */
+void end_loan(lua_State *L, struct dmem *root, irt_status status);
+
 /* Writes back and releases a wrap that is being collected, and is at stack index 1. That means
  * waiting, so inside a host task or under a lease the loan only becomes overdue. */
 void return_loan(lua_State *L, struct session *session, struct dmem *dmem);
