@@ -38,7 +38,7 @@ expressions.declarations = {
   { "grid[$1][0] + grid[0][$2] + grid[1][$2]", 7 },
   { "sparse[$1] + sparse[$6] + sparse[$7]", 70 },
   { "tree.leaves[$1].b * tree.scale + tree.leaves[$0].a + unit", 2.25 },
-  { "extremes[$0] < -extremes[$1]", 1 },
+  { "(extremes[$0] < -extremes[$1]) + isnan(extremes[$2]) + isnan(rootn(-$1.f, 2))", 3 },
   { "greeting[$1] + sizeof greeting", 109 },
   { "y1($2, 3) + free($1) + j0($1)", 18 },
   { "weigh_copy(make_item(z))", 19 },

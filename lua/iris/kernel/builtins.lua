@@ -179,7 +179,8 @@ local function limits_of(type)
 end
 
 local function type_words(builtin)
-  local generic, words = builtin.generic, {}
+  local generic = builtin.generic
+  local words = { INFINITY = "(1.0f / 0.0f)", NAN = "(0.0f / 0.0f)" }
   for word, type in pairs(related_types(generic)) do
     words[word] = types.spell(type)
   end
@@ -206,9 +207,7 @@ function builtins.body(builtin, target)
   body = body:gsub("@(@?)(%w+)", function(in_double, name)
     return target.library_prefix .. name .. (in_double == "" and generic.size == 4 and "f" or "")
   end)
-  return (
-    body:gsub("[%w_]+", tables.merge(type_words(builtin), target.special_values)):gsub("%s+", " ")
-  )
+  return (body:gsub("[%w_]+", type_words(builtin)):gsub("%s+", " "))
 end
 
 return builtins

@@ -56,6 +56,7 @@ local INTEGER_LIMITS = [[
 local NATIVE_MACROS = INTEGER_LIMITS .. "__STDC__ 1; __linux__ 1; __unix__ 1; __LP64__ 1;"
 
 -- A macro that names itself is defined for #ifdef, and otherwise left to the back end.
+-- INFINITY and NAN are spelled out, because NVIDIA's own cannot initialize a constant.
 local OPENCL_MACROS = INTEGER_LIMITS
   .. [[
   __OPENCL_VERSION__ 120; __OPENCL_C_VERSION__ 120; __ENDIAN_LITTLE__ 1;
@@ -70,7 +71,7 @@ local OPENCL_MACROS = INTEGER_LIMITS
   FLT_MIN 0x1.0p-126f; FLT_EPSILON 0x1.0p-23f;
   DBL_DIG 15; DBL_MANT_DIG 53; DBL_MAX_10_EXP 308; DBL_MAX_EXP 1024; DBL_MIN_10_EXP (-307);
   DBL_MIN_EXP (-1021); DBL_MAX 0x1.fffffffffffffp1023; DBL_MIN 0x1.0p-1022; DBL_EPSILON 0x1.0p-52;
-  INFINITY INFINITY; NAN NAN; HUGE_VALF INFINITY; HUGE_VAL ((double)INFINITY);
+  INFINITY (1.0f / 0.0f); NAN (0.0f / 0.0f); HUGE_VALF INFINITY; HUGE_VAL ((double)INFINITY);
   CLK_LOCAL_MEM_FENCE CLK_LOCAL_MEM_FENCE; CLK_GLOBAL_MEM_FENCE CLK_GLOBAL_MEM_FENCE;
   __kernel_exec(size, type) __kernel; kernel_exec(size, type) __kernel;
 ]]

@@ -17,8 +17,7 @@ local types = require "iris.kernel.types"
 local Lifetimes = {}
 Lifetimes.__index = Lifetimes
 
-local PURE =
-  tables.set "integer real special parentheses cast unary binary shift logical conditional"
+local PURE = tables.set "integer real parentheses cast unary binary shift logical conditional"
 
 local is_steady
 

@@ -130,8 +130,6 @@ local function named(self, name)
     return (text == "printf" and printf_call or builtin_call)(self, name)
   elseif NAMED_CONSTANTS[text] then
     return integer_node(name, types.int, integer.from(NAMED_CONSTANTS[text]))
-  elseif text == "INFINITY" or text == "NAN" then
-    return nodes.make("special", name, types.float, { text = text })
   end
   self:reject_name(name)
 end

@@ -9,7 +9,6 @@ local TARGET = {
   inline = "static __device__ __forceinline__",
   constant = "static __device__",
   library_prefix = "",
-  special_values = { INFINITY = "(1.0f / 0.0f)", NAN = "(0.0f / 0.0f)" },
   barrier = "__syncthreads()",
   is_cplusplus = true,
   unrolls = true,

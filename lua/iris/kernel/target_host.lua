@@ -14,7 +14,6 @@ local TARGET = {
   inline = "static inline __attribute__((always_inline))",
   constant = "static",
   library_prefix = "__builtin_",
-  special_values = { INFINITY = "__builtin_inff()", NAN = '__builtin_nanf("")' },
   division_traps = true,
   widens_subscripts = true,
   owns_local_memory = true,

@@ -62,10 +62,6 @@ function writers.real(_, node)
   return node.text
 end
 
-function writers.special(self, node)
-  return self.target.special_values[node.text]
-end
-
 function writers.string(_, node)
   return ("((const signed char *)%s)"):format(node.text)
 end

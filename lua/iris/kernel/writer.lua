@@ -13,7 +13,6 @@ local types = require "iris.kernel.types"
 ---@field inline string the same for one that must be inlined
 ---@field constant string the same for a __constant variable
 ---@field library_prefix string of the C library's functions
----@field special_values {INFINITY: string, NAN: string}
 ---@field barrier? string
 ---@field is_cplusplus? boolean
 ---@field unrolls? boolean it knows #pragma unroll
