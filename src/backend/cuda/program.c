@@ -214,7 +214,5 @@ irt_status cuda_launch(void *handle, void *built, const irt_launch *launch) {
   CUcontext before = cuda_enter(stream->context);
   CUresult error = launch_pieces(stream, program, launch->range, shape, &packed);
   cuda_leave(stream->context, before);
-  if (!error) return IRT_OK;
-  irt_status status = cuda_fail(stream->context->api, error, "launch it");
-  return irt_fail(status, "kernel '%s': %s", program->desc->name, irt_last_error());
+  return error ? cuda_fail(stream->context->api, error, "launch it") : IRT_OK;
 }

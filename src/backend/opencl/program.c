@@ -215,7 +215,7 @@ static irt_status set_arguments(const opencl_program *program, const irt_launch_
     cl_int error = set_argument(program, i, &args[i]);
     if (error == CL_SUCCESS) continue;
     irt_status status = opencl_fail(error, "set it");
-    return irt_fail(status, "argument %u of kernel '%s': %s", i + 1, desc->name, irt_last_error());
+    return irt_fail(status, "argument %u: %s", i + 1, irt_last_error());
   }
   return IRT_OK;
 }
@@ -223,9 +223,8 @@ static irt_status set_arguments(const opencl_program *program, const irt_launch_
 static irt_status explain_launch(const opencl_program *program, const size_t group[3],
                                  cl_int error) {
   const opencl_context *context = program->context;
-  irt_status status = opencl_fail(error, "launch it");
   if (error != CL_INVALID_WORK_GROUP_SIZE && error != CL_INVALID_WORK_ITEM_SIZE)
-    return irt_fail(status, "kernel '%s': %s", program->desc->name, irt_last_error());
+    return opencl_fail(error, "launch it");
   size_t most = 0;
   context->api->clGetKernelWorkGroupInfo(program->kernel, context->device,
                                          CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most, NULL);

@@ -170,9 +170,7 @@ static irt_status run_translated(const host_program *program, const irt_launch *
       args[i] = kind == IRT_PARAM_SCRATCH ? (void *)&arg->size : arg->data;
   }
   int error = program->translated(args, launch->range, launch->threads);
-  if (!error) return IRT_OK;
-  return irt_fail(IRT_SYSTEM_FAILED, "kernel '%s' could not run: %s", kernel->name,
-                  strerror(error));
+  return error ? irt_fail(IRT_SYSTEM_FAILED, "could not run: %s", strerror(error)) : IRT_OK;
 }
 
 /* The team's size belongs to the calling thread, which may be the application's. */
