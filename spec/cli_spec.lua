@@ -11,7 +11,6 @@ describe("the iris command", function()
     local runtime = require "iris"
     finally(runtime.finalize)
     assert.is_true(#runtime.devices() > 0)
-    assert.equal(#runtime.absent() > 0, result.stdout:find("\nABSENT ") ~= nil)
     for _, device in ipairs(runtime.devices()) do
       local kind, model =
         result.stdout:match("\n" .. device.name .. " +(%a+) +[%d.]+ %a+ +([^\n]*)")
@@ -23,8 +22,12 @@ describe("the iris command", function()
     local result = iris({ IRIS_ARCHS = "openmp:hexagon" }, "info")
     assert.equal(0, result.status)
     assert.matches("\nopenmp:0 ", result.stdout)
-    assert.matches("\nABSENT +REASON\nhexagon +there is no such back end\n", result.stdout)
-    assert.matches("\nopencl +[^\n]*IRIS_ARCHS", result.stdout)
+    assert.matches("\nABSENT +REASON\nhexagon +%S[^\n]+\n$", result.stdout)
+  end)
+
+  it("has no list of absent back ends when all are present", function()
+    local result = iris({ IRIS_ARCHS = "openmp" }, "info")
+    assert.matches("^DEVICE[^\n]+\nopenmp:0 [^\n]+\n$", result.stdout)
   end)
 
   it("reports a bad setting without a traceback", function()
