@@ -28,10 +28,10 @@ void read_launch(lua_State *L, const struct session *session, const struct kerne
   const struct program *program = kernel->program;
   check_live(L, session, &program->object);
   if (count != (int)(program->param_count - kernel->fixed_count)) raise_bad_count(L, kernel, count);
-  *command = (irt_command){.kind = IRT_COMMAND_KERNEL,
-                           .kernel = program->handle,
-                           .args = args,
-                           .arg_count = program->param_count};
+  command->kind = IRT_COMMAND_KERNEL;
+  command->kernel = program->handle;
+  command->args = args;
+  command->arg_count = program->param_count;
   read_range(L, RANGE, program, &kernel->tiling, &command->range);
 
   int index = RANGE;

@@ -23,6 +23,15 @@ static inline irt_status out_of_memory(void) {
   return IRT_NO_MEMORY;
 }
 
+/* For a constant size of a few cache lines, where the string instruction that compilers choose for
+ * memset takes longer to start than plain stores take to finish. */
+static inline void clear_small(void *memory, size_t size) {
+  enum { STEP = 32 };
+#pragma GCC unroll 8
+  for (size_t done = 0; done < size; done += STEP)
+    __builtin_memset((char *)memory + done, 0, size - done < STEP ? size - done : STEP);
+}
+
 static inline size_t min_size(size_t a, size_t b) { return a < b ? a : b; }
 static inline size_t max_size(size_t a, size_t b) { return a > b ? a : b; }
 

@@ -77,17 +77,16 @@ static struct node *node_for(const struct job *job, const struct operand *access
 /* Nothing changes state until all is reserved, so a job's inputs cannot evict each other. */
 static irt_status reserve(struct job *job) {
   bool in_place = job->is.kind == JOB_FILL || job->is.kind == JOB_FLUSH;
-  EACH_ACCESS (access, job)
-    if (!access->replica)
-      TRY(coherence_reserve(access->view, node_for(job, access), in_place, &access->replica));
+  EACH_ACCESS (access, job) {
+    if (access->replica) continue;
+    TRY(coherence_reserve(access->view, node_for(job, access), in_place, &access->replica));
+    access->at_home = !access->replica->block;
+  }
   return IRT_OK;
 }
 
 static void unreserve(struct job *job) {
-  EACH_ACCESS (access, job) {
-    replica_release(access->replica);
-    access->replica = NULL;
-  }
+  EACH_ACCESS (access, job) operand_unbind(access);
 }
 
 static size_t unreserved_bytes(const struct job *job) {

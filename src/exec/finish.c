@@ -47,7 +47,7 @@ void release_holdings(struct job *job) {
     buffer_release(buffer);
   }
   for (unsigned i = 0; i < job->operands.count; i++) {
-    replica_release(job->operands.items[i].replica);
+    operand_unbind(&job->operands.items[i]);
     irt_dmem_release(job->operands.items[i].view);
   }
   if (job->is.kernel) irt_kernel_release(job->is.kernel);

@@ -7,8 +7,7 @@
 
 #include <stdio.h>
 
-/* Below these, handing a job to another thread costs more than doing it. */
-static const float BRIEF_SECONDS = 1.5e-6F;
+/* Below this, handing a copy to another thread costs more than doing it. */
 enum { BRIEF_BYTES = 16 << 10 };
 
 /* A thread that has carried this many jobs on stops holding cores and a job of the pool. */
@@ -37,7 +36,7 @@ void flow_fail(struct job *job, irt_status status) {
 static bool is_brief(const struct job *job) {
   switch (job->is.kind) {
   case JOB_KERNEL:
-    return job->is.known && job->is.weight == 1 && job->is.predicted < BRIEF_SECONDS;
+    return job->is.brief;
   case JOB_TRANSFER:
     return box_volume(&job->transfer.box) * job->transfer.to->element_size <= BRIEF_BYTES;
   case JOB_COPY:

@@ -121,7 +121,11 @@ irt_status irt_submit(irt_runtime *runtime, const irt_task_desc *desc, irt_task 
   struct heap_item turn = {.sequence = atomic_fetch_add(&runtime->submitted, 1) + 1,
                            .priority = desc->priority};
   task.tail->is.is_task = true;
-  if (handle) *handle = (irt_task){job_retain(task.tail), job_ticket(task.tail).generation};
+  if (handle) {
+    POKE(task.tail->refs,
+         PEEK(task.tail->refs) + 1); /* others can take one only once it is bound */
+    *handle = (irt_task){task.tail, job_ticket(task.tail).generation};
+  }
   set_going(task.head, turn);
   return IRT_OK;
 }

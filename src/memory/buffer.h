@@ -17,6 +17,8 @@ struct store {
 /* Views and transfers hold references. Two partitions describe the buffer at two times: `order` as
  * of the latest submission, and `state` as of the latest job that was bound to memory.
  *
+ * The atomic fields are written under state_lock, and may be read without it.
+ *
  * Lock order: order_lock (of several buffers, by address), state_lock, then a job's or a node's. */
 struct buffer {
   struct lock order_lock;
@@ -25,9 +27,11 @@ struct buffer {
 
   struct lock state_lock;
   struct regions state; /* memory/coherence.c */
-  struct replica *home; /* the whole array in host memory; NULL until something needs it */
-  size_t poisoned;      /* elements */
-  struct cause *ruined; /* poisons everything for good, if a failure could not be recorded */
+  _Atomic(struct replica *)
+      home;                /* the whole array in host memory; NULL until something needs it */
+  _Atomic size_t poisoned; /* elements */
+  _Atomic(struct cause *)
+      ruined; /* poisons everything for good, if a failure could not be recorded */
   struct link views;
 
   atomic_uint refs;

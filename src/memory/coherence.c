@@ -43,16 +43,26 @@ static struct replica *find_replica(const irt_dmem *view, const struct node *nod
   return NULL;
 }
 
+static irt_status reserve_home(struct buffer *buffer, struct replica **replica) {
+  irt_status status = IRT_OK;
+  if (!buffer->home) {
+    lock_take(&buffer->state_lock);
+    status = ensure_home(buffer);
+    lock_drop(&buffer->state_lock);
+  }
+  *replica = buffer->home;
+  return status;
+}
+
 irt_status coherence_reserve(const irt_dmem *view, struct node *node, bool in_place,
                              struct replica **replica) {
   struct buffer *buffer = view->buffer;
-  bool at_home = node_is_host(node) && (view->dense || in_place);
+  if (node_is_host(node) && (view->dense || in_place)) return reserve_home(buffer, replica);
   lock_take(&buffer->state_lock);
-  irt_status status = at_home ? ensure_home(buffer) : IRT_OK;
-  *replica = at_home ? buffer->home : find_replica(view, node);
+  *replica = find_replica(view, node);
   if (*replica) POKE(replica_retain(*replica)->recent, true);
   lock_drop(&buffer->state_lock);
-  if (at_home || *replica) return status;
+  if (*replica) return IRT_OK;
   return replica_create(node, buffer, &view->box, buffer->element_size, replica);
 }
 
@@ -82,7 +92,6 @@ static irt_status make_current(struct replica *target, const struct box *box,
                                struct planner *planner) {
   struct buffer *buffer = target->buffer;
   if (buffer->ruined) return refuse_read(planner, buffer->ruined);
-  if (target->settled && !buffer->poisoned) return IRT_OK;
   bool missing = false;
   bool arriving = false;
   struct region_cursor cursor;
@@ -96,7 +105,8 @@ static irt_status make_current(struct replica *target, const struct box *box,
     TRY(planner->follow(planner, holder->ready, true));
   }
   if (missing) return fetch_missing(target, box, planner);
-  target->settled = !arriving && box_equal(box, &target->box);
+  if (!arriving && box_equal(box, &target->box))
+    atomic_store_explicit(&target->settled, true, memory_order_release);
   return IRT_OK;
 }
 
@@ -120,7 +130,9 @@ static irt_status make_sole_holder(struct replica *target, const struct box *box
   struct regions *state = &target->buffer->state;
   struct region_cursor cursor;
   struct fragment *fragment;
-  target->settled = false;
+  POKE(target->settled, false);
+  fragment = regions_only_cell(state, box);
+  if (fragment) return take_over(fragment, box_volume(box), target, planner);
   TRY(regions_cut(state, box));
   EACH_CELL (fragment, cursor, state, box)
     TRY(take_over(fragment, cursor_volume(&cursor), target, planner));
@@ -128,11 +140,18 @@ static irt_status make_sole_holder(struct replica *target, const struct box *box
   return IRT_OK;
 }
 
+/* This needs no lock: only a job that the reader is ordered with can change the reader's box. */
+static bool is_ready_to_read(const struct replica *replica) {
+  return replica->settled && !replica->buffer->poisoned && !replica->buffer->ruined;
+}
+
 irt_status coherence_access(struct replica *target, const struct box *box, irt_mode mode,
                             struct planner *planner) {
+  bool fetches = mode & IRT_READ && !is_ready_to_read(target);
+  if (mode == IRT_READ && !fetches) return IRT_OK;
   irt_status status = IRT_OK;
   lock_take(&target->buffer->state_lock);
-  if (mode & IRT_READ) status = make_current(target, box, planner);
+  if (fetches) status = make_current(target, box, planner);
   if (mode & IRT_WRITE && status == IRT_OK) status = make_sole_holder(target, box, planner);
   lock_drop(&target->buffer->state_lock);
   return status;

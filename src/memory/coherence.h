@@ -31,8 +31,9 @@ irt_status coherence_init(struct buffer *buffer);
 /* Drops every replica. */
 void coherence_clear(struct buffer *buffer);
 
-/* A reference to a replica on `node` in which `view` is dense, or to the home if `in_place` allows
- * any pitch on the host. It allocates if there is none. */
+/* A replica on `node` in which `view` is dense, or to the home if `in_place` allows
+ * any pitch on the host. It allocates if there is none. The caller gets a reference unless it is
+ * the home, which outlasts the work of every job that is ordered on its buffer. */
 irt_status coherence_reserve(const irt_dmem *view, struct node *node, bool in_place,
                              struct replica **replica);
 

@@ -10,8 +10,11 @@ enum distance { SAME_NODE, PEER, ONE_HOP, THROUGH_HOST, UNREACHABLE };
 
 irt_status ensure_home(struct buffer *buffer) {
   if (buffer->home) return IRT_OK;
-  return replica_create_home(&buffer->store->host, buffer, &buffer->whole, buffer->element_size,
-                             buffer->borrowed, &buffer->home);
+  struct replica *home;
+  TRY(replica_create_home(&buffer->store->host, buffer, &buffer->whole, buffer->element_size,
+                          buffer->borrowed, &home));
+  buffer->home = home;
+  return IRT_OK;
 }
 
 irt_status refuse_read(struct planner *planner, struct cause *cause) {

@@ -51,7 +51,7 @@ void fragment_remove(struct fragment *fragment, size_t volume, struct holder *ho
   struct replica *replica = holder->replica;
   struct holder *end = &fragment->holders.items[--fragment->holders.count];
   memmove(holder, holder + 1, (size_t)(end - holder) * sizeof *holder);
-  replica->settled = false;
+  POKE(replica->settled, false);
   replica->current -= volume;
   if (!replica->current) replica_release(replica);
 }

@@ -43,6 +43,15 @@ irt_status regions_cut(struct regions *map, const struct box *box);
 /* Joins the neighbours within `box` that are alike. */
 void regions_merge(struct regions *map, const struct box *box);
 
+/* The map's one cell, if `box` is all of it; otherwise NULL. */
+static inline void *regions_only_cell(const struct regions *map, const struct box *box) {
+  if (map->cells > 1) return NULL;
+  struct span *span = map->root;
+  for (unsigned axis = 0; span->interval.end == box_extent(box, axis); span = span->inner)
+    if (++axis == map->rank) return span + 1;
+  return NULL;
+}
+
 /* The cells that meet `box`, which is not empty, in row-major order; NULL after the last. */
 void *regions_first(struct regions *map, const struct box *box, struct region_cursor *cursor);
 void *regions_next(struct region_cursor *cursor);

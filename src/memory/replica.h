@@ -20,8 +20,8 @@ struct replica {
   size_t element_size, volume;
 
   /* Under the buffer's state lock. */
-  size_t current; /* elements */
-  bool settled;   /* all is current, and nothing is still on its way in */
+  size_t current;      /* elements */
+  atomic_bool settled; /* all is current, and nothing is still on its way in */
 
   atomic_bool recent; /* used since eviction last passed it */
   struct link link;   /* in the node's list, under its lock */

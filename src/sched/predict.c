@@ -61,7 +61,9 @@ static struct prediction from_entry(const struct model_entry *entry, const struc
                                     const struct device *device) {
   struct prediction known =
       may_use_team(job, device) ? better_width(entry, device->cores) : timed_as(entry, NARROW, 1);
-  float scale = workload_size(&job->is.workload) / PEEK(entry->size);
+  float size = workload_size(&job->is.workload);
+  if (size == PEEK(entry->size)) return known;
+  float scale = size / PEEK(entry->size);
   float fixed = known.seconds < overhead_on(device) ? known.seconds : overhead_on(device);
   known.seconds = fixed + (known.seconds - fixed) * scale;
   return known;

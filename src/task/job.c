@@ -31,8 +31,7 @@ struct job *job_new(struct job_pool *pool, enum job_kind kind) {
   lock_drop(&shard->lock);
   if (!job) job = job_make(pool, shard);
   if (!job) return NULL;
-  static const struct job_fields blank;
-  job->is = blank;
+  clear_small(&job->is, sizeof job->is);
   job->is.kind = kind;
   job->is.head = job;
   job->operands.count = job->text.count = 0;
@@ -43,7 +42,9 @@ struct job *job_new(struct job_pool *pool, enum job_kind kind) {
 }
 
 void job_release(struct job *job) {
-  if (!ref_drop(&job->refs)) return;
+  /* The last holder need not count: no new reference can be had to a finished job. */
+  if (atomic_load_explicit(&job->refs, memory_order_acquire) > 1 && !ref_drop(&job->refs)) return;
+  POKE(job->refs, 0);
   if (job->is.head != job) job_release(job->is.head);
   cause_release(job_cause(job));
   lock_take(&job->shard->lock);
@@ -92,8 +93,8 @@ static bool retain_if_pending(struct ticket ticket) {
   return pending;
 }
 
-irt_status job_follow(struct job *job, struct ticket earlier, bool carries_failure) {
-  if (!ticket_pending(earlier) || earlier.slot == &job->slot) return IRT_OK;
+irt_status job_follow_pending(struct job *job, struct ticket earlier, bool carries_failure) {
+  if (earlier.slot == &job->slot) return IRT_OK;
   struct edge *edge;
   TRY(edge_to(job, earlier, &edge));
   if (carries_failure && !edge->carries_failure) edge->carries_failure = retain_if_pending(earlier);

@@ -66,9 +66,15 @@ struct operand {
   unsigned char mode;
   unsigned char first; /* the index of that mention */
   bool on_host;        /* wherever the job runs */
+  bool at_home;        /* so it holds no reference to the replica */
   size_t size;
   alignas(IRT_MAX_ELEMENT) unsigned char value[IRT_MAX_ELEMENT];
 };
+
+static inline void operand_unbind(struct operand *operand) {
+  if (!operand->at_home) replica_release(operand->replica);
+  operand->replica = NULL;
+}
 
 /* What a kernel's time is taken to depend on. */
 struct workload {
@@ -118,7 +124,7 @@ struct job {
     unsigned cores;           /* that it leased on the host */
     unsigned first_edge;      /* of those that the next wait is for */
     bool is_task;             /* the last job of a task, which stands for it */
-    bool known;               /* `predicted` rests on enough measurements */
+    bool brief;               /* a kernel that is run by whichever thread finds it ready */
     bool admitted;            /* counted in its domain's look-ahead */
     bool timed;
     bool reports; /* to its policy's `done` */
@@ -198,8 +204,12 @@ static inline bool job_needs_device(const struct job *job) {
 
 /* ---- Edges ---- */
 
+irt_status job_follow_pending(struct job *job, struct ticket earlier, bool carries_failure);
+
 /* Only while none of the job's edges is in a list, since they may move. */
-irt_status job_follow(struct job *job, struct ticket earlier, bool carries_failure);
+static inline irt_status job_follow(struct job *job, struct ticket earlier, bool carries_failure) {
+  return ticket_pending(earlier) ? job_follow_pending(job, earlier, carries_failure) : IRT_OK;
+}
 
 /* The same for a job that the caller holds, which may have failed already. */
 irt_status job_depend(struct job *job, struct ticket earlier);

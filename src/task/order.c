@@ -128,14 +128,17 @@ static irt_status simplify(struct ordering *ordering, const struct operand *acce
   return collapse(ordering, map_of(access), box);
 }
 
+static inline irt_status gather_cell(struct ordering *ordering, struct cell *cell, irt_mode mode) {
+  TRY(job_follow(ordering->head, cell->writer, false));
+  return mode & IRT_WRITE ? follow_readers(ordering->head, cell)
+                          : make_room_for_reader(ordering, cell);
+}
+
 static irt_status gather(struct ordering *ordering, const struct operand *access) {
   struct region_cursor cursor;
   struct cell *cell;
-  EACH_CELL (cell, cursor, map_of(access), &access->view->box) {
-    TRY(job_follow(ordering->head, cell->writer, false));
-    TRY(access->mode & IRT_WRITE ? follow_readers(ordering->head, cell)
-                                 : make_room_for_reader(ordering, cell));
-  }
+  EACH_CELL (cell, cursor, map_of(access), &access->view->box)
+    TRY(gather_cell(ordering, cell, access->mode));
   return IRT_OK;
 }
 
@@ -143,21 +146,24 @@ static bool last_read_by(const struct cell *cell, struct ticket task) {
   return cell->readers.count && ticket_same(cell->readers.items[cell->readers.count - 1], task);
 }
 
-static void record(struct ticket task, const struct operand *access) {
-  struct region_cursor cursor;
-  struct cell *cell;
-  EACH_CELL (cell, cursor, map_of(access), &access->view->box) {
-    if (access->mode & IRT_WRITE) {
-      cell->writer = task;
-      cell->readers.count = 0;
-    } else if (!ticket_same(cell->writer, task) && !last_read_by(cell, task)) {
-      ARRAY_APPEND(cell->readers) = task;
-    }
+static inline void record_in_cell(struct ticket task, struct cell *cell, irt_mode mode) {
+  if (mode & IRT_WRITE) {
+    cell->writer = task;
+    cell->readers.count = 0;
+  } else if (!ticket_same(cell->writer, task) && !last_read_by(cell, task)) {
+    ARRAY_APPEND(cell->readers) = task;
   }
 }
 
+static void record(struct ticket task, const struct operand *access) {
+  struct region_cursor cursor;
+  struct cell *cell;
+  EACH_CELL (cell, cursor, map_of(access), &access->view->box)
+    record_in_cell(task, cell, access->mode);
+}
+
 /* All that can fail comes before the first record. Merging undoes cuts, so it comes last. */
-static irt_status order_locked(struct ordering *ordering) {
+static irt_status order_by_regions(struct ordering *ordering) {
   EACH_TASK_ACCESS (access, ordering) TRY(simplify(ordering, access));
   EACH_TASK_ACCESS (access, ordering)
     if (!access->view->whole) TRY(regions_cut(map_of(access), &access->view->box));
@@ -167,6 +173,20 @@ static irt_status order_locked(struct ordering *ordering) {
     if (access->mode & IRT_WRITE) regions_merge(map_of(access), &access->view->box);
     if (job->is.kind == JOB_FREE) access->view->buffer->freed = true;
   }
+  return IRT_OK;
+}
+
+/* The usual task is one job on whole buffers that were never cut. */
+static irt_status order_locked(struct ordering *ordering) {
+  struct job *job = ordering->head;
+  if (job->next || job->is.kind == JOB_FREE) return order_by_regions(ordering);
+  struct cell *cells[IRT_MAX_ARGS];
+  EACH_ACCESS (access, job) {
+    cells[access->first] = regions_only_cell(map_of(access), &access->view->box);
+    if (!cells[access->first] || access->view->buffer->freed) return order_by_regions(ordering);
+  }
+  EACH_ACCESS (access, job) TRY(gather_cell(ordering, cells[access->first], access->mode));
+  EACH_ACCESS (access, job) record_in_cell(job_ticket(job), cells[access->first], access->mode);
   return IRT_OK;
 }
 
