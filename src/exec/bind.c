@@ -186,7 +186,10 @@ static irt_status bind_views(struct binder *binder, bool *reserved) {
 
 bool bind_memory(struct agenda *agenda, struct job *job) {
   struct binder binder = {
-      .planner = {.transfer = plan_transfer, .follow = plan_follow, .job = job_ticket(job)},
+      .planner = {.transfer = plan_transfer,
+                  .follow = plan_follow,
+                  .job = job_ticket(job),
+                  .device = job_needs_device(job) ? device_as_set(job->is.device) : 0},
       .agenda = agenda,
       .job = job};
   bool reserved = true;

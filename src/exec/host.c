@@ -147,7 +147,8 @@ static void *work(void *argument) {
 }
 
 irt_status host_init(struct host_pool *pool, unsigned cores) {
-  pool->cores = pool->free_cores = cores;
+  pool->cores = cores;
+  pool->free_cores = cores;
   pool->top_priority = INT_MIN;
   pool->workers = calloc(cores, sizeof *pool->workers);
   if (!pool->workers) return out_of_memory();

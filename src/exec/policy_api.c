@@ -1,5 +1,6 @@
 /* <iris/policy.h>, over the parts of a runtime that placement uses. */
 #include "exec/engine.h"
+#include "sched/builtin.h"
 #include "sched/predict.h"
 
 irt_policy *irt_policy_find(irt_runtime *runtime, const char *name) {
@@ -15,16 +16,57 @@ irt_status irt_policy_define(irt_runtime *runtime, const char *name, const irt_p
   return policies_define(&runtime->policies, name, table, state);
 }
 
+irt_status irt_policy_block_cycle(irt_runtime *runtime, unsigned rows, unsigned columns,
+                                  irt_policy **policy) {
+  if (rows < 1 || columns < 1 || rows > IRT_MAX_DEVICES || columns > IRT_MAX_DEVICES)
+    return irt_fail(IRT_INVALID, "a grid has 1 to %d rows and columns", IRT_MAX_DEVICES);
+  return policies_block_cycle(&runtime->policies, rows, columns, policy);
+}
+
 irt_task_facts irt_candidate_facts(const irt_candidate *task) {
   const struct job *job = job_of_candidate(task);
+  const struct job *head = job->is.head;
   const irt_kernel *kernel = job->is.kernel;
   return (irt_task_facts){.runtime = job->runtime,
                           .number = job_number(job),
-                          .name = job->is.head->is.name,
+                          .name = head->is.name,
                           .kernel = kernel ? kernel->desc->name : NULL,
                           .range = kernel ? &job->range : NULL,
                           .priority = job->is.item.priority,
-                          .arg_count = job->operands.count};
+                          .arg_count = job->operands.count,
+                          .meta = head->is.meta_size ? head->text.items : NULL,
+                          .meta_size = head->is.meta_size};
+}
+
+static void describe_view(const irt_dmem *view, irt_arg_facts *facts) {
+  facts->bytes = view->bytes;
+  facts->id = view->buffer->id;
+  facts->rank = view->box.rank;
+  for (unsigned axis = 0; axis < facts->rank; axis++) {
+    facts->first[axis] = view->box.axis[axis].start;
+    facts->shape[axis] = box_extent(&view->box, axis);
+    facts->tile[axis] = view_tile(view, axis);
+  }
+}
+
+void irt_candidate_arg(const irt_candidate *task, size_t index, irt_arg_facts *facts) {
+  const struct job *job = job_of_candidate(task);
+  const struct operand *operand = &job->operands.items[index];
+  const irt_param *param = job->is.kernel ? &job->is.kernel->desc->params[index] : NULL;
+  irt_param_kind plain = operand->view ? IRT_PARAM_BUFFER : IRT_PARAM_UNSIGNED;
+  *facts = (irt_arg_facts){.name = param ? param->name : NULL, .kind = param ? param->kind : plain};
+  if (operand->view) {
+    unsigned char mode = job->operands.items[operand->first].mode;
+    facts->mode = mode ? mode : IRT_READ; /* an empty view is not touched */
+    describe_view(operand->view, facts);
+  } else {
+    facts->bytes = operand->size;
+    facts->value = facts->kind == IRT_PARAM_SCRATCH ? NULL : operand->value;
+  }
+}
+
+irt_device_set irt_predecessor_devices(const irt_candidate *task) {
+  return predecessor_devices(job_of_candidate(task));
 }
 
 size_t irt_missing_bytes(const irt_candidate *task, unsigned device) {

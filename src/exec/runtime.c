@@ -25,13 +25,14 @@ static irt_status set_up(irt_runtime *runtime, const irt_config *config) {
   list_init(&runtime->leases);
   size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
   store_init(&runtime->store, memory, &order_cell_type);
-  TRY(policies_init(&runtime->policies));
+  policies_init(&runtime->policies);
   if (config->threads > MAX_THREADS)
     return irt_fail(IRT_INVALID, "the host has at most %d threads", MAX_THREADS);
   TRY(host_init(&runtime->host, config->threads ? config->threads : usable_cores()));
   TRY(copy_setting(config->cache_dir, &runtime->backend_config.cache_dir));
   TRY(copy_setting(config->compiler, &runtime->backend_config.compiler));
-  return discover(runtime, config);
+  TRY(discover(runtime, config));
+  return policies_add_builtins(&runtime->policies, &runtime->machine);
 }
 
 irt_status irt_create(const irt_config *config, irt_runtime **created) {

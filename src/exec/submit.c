@@ -42,11 +42,18 @@ static irt_status add_dependencies(struct job *head, const irt_task_desc *desc) 
   return IRT_OK;
 }
 
-static irt_status add_name(struct job *head, const char *name) {
-  if (!name) return IRT_OK;
-  size_t size = strlen(name) + 1;
-  TRY(ARRAY_RESERVE(head->text, (unsigned)size));
-  head->is.name = memcpy(head->text.items, name, size);
+static irt_status add_text(struct job *head, const irt_task_desc *desc) {
+  if (!desc->name && !desc->meta_size) return IRT_OK;
+  if (desc->meta_size > IRT_MAX_META)
+    return irt_fail(IRT_INVALID, "a task's metadata has at most %d bytes, not %zu", IRT_MAX_META,
+                    desc->meta_size);
+  size_t name_size = desc->name ? strlen(desc->name) + 1 : 0;
+  if (name_size > IRT_MAX_META)
+    return irt_fail(IRT_INVALID, "a task's name has fewer than %d bytes", IRT_MAX_META);
+  TRY(ARRAY_RESERVE(head->text, (unsigned)(desc->meta_size + name_size)));
+  head->is.meta_size = (unsigned)desc->meta_size;
+  if (desc->meta_size) memcpy(head->text.items, desc->meta, desc->meta_size);
+  if (desc->name) head->is.name = memcpy(head->text.items + desc->meta_size, desc->name, name_size);
   return IRT_OK;
 }
 
@@ -59,31 +66,47 @@ static struct job *lead_of(struct job *head) {
   return lead;
 }
 
-static irt_status add_placement(irt_runtime *runtime, struct job *head, const irt_task_desc *desc) {
-  struct job *lead = head->is.lead = lead_of(head);
-  if (!lead) return IRT_OK;
-  head->is.offered = desc->devices ? desc->devices & runtime->machine.all : runtime->machine.all;
-  if (!head->is.offered && (desc->devices || lead->is.kernel))
-    return irt_fail(IRT_NO_DEVICE, "there is no device that the task may use");
+static irt_status refuse_policy(const irt_runtime *runtime, const irt_policy *policy) {
+  irt_fail(IRT_NO_DEVICE, "policy '%s' allows no device that can run the task", policy->name);
+  for (unsigned i = 0; !PEEK(policy->devices) && i < runtime->absences.count; i++)
+    irt_fail(IRT_NO_DEVICE, "%s\n  %s: %s", irt_last_error(), runtime->absences.items[i].backend,
+             runtime->absences.items[i].reason);
+  return IRT_NO_DEVICE;
+}
+
+static irt_status add_devices(irt_runtime *runtime, struct job *head, irt_device_set wanted) {
+  irt_device_set *offered = &head->is.offered;
+  *offered = wanted ? wanted & runtime->machine.all : runtime->machine.all;
+  if (!*offered) return irt_fail(IRT_NO_DEVICE, "there is no device that the task may use");
   for (struct job *job = head; job; job = job->next)
-    if (job_needs_device(job)) TRY(command_narrow(job, &head->is.offered));
-  irt_policy *usual =
-      lead->is.kernel ? atomic_load(&runtime->policies.usual) : runtime->policies.for_data;
-  lead->is.policy = desc->policy ? desc->policy : usual;
+    if (job_needs_device(job)) TRY(command_narrow(job, offered));
   return IRT_OK;
 }
 
-/* A fill or copy that names no device is the host's if no device can take it. */
+static irt_status add_placement(irt_runtime *runtime, struct job *head, const irt_task_desc *desc) {
+  struct job *lead = lead_of(head);
+  if (!lead) return IRT_OK;
+  irt_status status = add_devices(runtime, head, desc->devices);
+  /* The host can fill and copy even if it is not among the devices. */
+  if (status != IRT_OK) return lead->is.kernel || desc->devices ? status : IRT_OK;
+  irt_policy *policy = desc->policy;
+  if (!policy)
+    policy = lead->is.kernel ? atomic_load(&runtime->policies.usual) : runtime->policies.for_data;
+  head->is.lead = lead;
+  lead->is.policy = policy;
+  irt_device_set allowed = head->is.offered & PEEK(policy->devices);
+  /* The devices that a task names come before those of a policy that it does not. */
+  if (!allowed) return desc->devices && !desc->policy ? IRT_OK : refuse_policy(runtime, policy);
+  head->is.offered = allowed;
+  return IRT_OK;
+}
+
 static irt_status describe_task(irt_runtime *runtime, struct ordering *task,
                                 const irt_task_desc *desc) {
   TRY(add_commands(task, desc));
   TRY(add_dependencies(task->head, desc));
-  TRY(add_name(task->head, desc->name));
-  irt_status status = add_placement(runtime, task->head, desc);
-  const struct job *lead = task->head->is.lead;
-  if (!lead || task->head->is.offered || desc->devices || lead->is.kernel) return status;
-  task->head->is.lead = NULL;
-  return IRT_OK;
+  TRY(add_text(task->head, desc));
+  return add_placement(runtime, task->head, desc);
 }
 
 static void discard(const struct ordering *task) {

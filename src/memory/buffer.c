@@ -112,6 +112,7 @@ irt_status buffer_create(struct store *store, const irt_dmem_desc *desc, irt_dme
   *buffer = (struct buffer){.refs = 1, .store = store, .bytes = bytes};
   list_init(&buffer->views);
   lock_take(&store->lock);
+  buffer->id = ++store->created;
   list_append(&store->buffers, &buffer->link);
   lock_drop(&store->lock);
 
@@ -171,7 +172,17 @@ irt_status irt_dmem_view(irt_dmem *parent, const size_t *first, const size_t *co
     box.axis[i].start += first[i];
     box.axis[i].end = box.axis[i].start + count[i];
   }
+  for (unsigned i = 0; i < box.rank; i++)
+    if (box.axis[i].end < parent->buffer->whole.axis[i].end)
+      POKE(parent->buffer->tile_extents[i], count[i]);
   return buffer_view(parent->buffer, &box, view);
+}
+
+size_t view_tile(const irt_dmem *view, unsigned axis) {
+  size_t extent = box_extent(&view->box, axis);
+  if (view->box.axis[axis].end == view->buffer->whole.axis[axis].end)
+    extent = max_size(extent, PEEK(view->buffer->tile_extents[axis]));
+  return extent ? view->box.axis[axis].start / extent : 0;
 }
 
 void irt_dmem_release(irt_dmem *dmem) {

@@ -11,6 +11,7 @@ struct store {
   const struct cell_type *order_cells;
   struct lock lock;
   struct link buffers;
+  uint64_t created;
   void *borrowed; /* a tsearch tree of the buffers whose memory is borrowed, by address */
 };
 
@@ -36,6 +37,8 @@ struct buffer {
 
   atomic_uint refs;
   struct store *store;
+  uint64_t id;
+  _Atomic size_t tile_extents[IRT_MAX_RANK]; /* of the latest view that was not at the edge */
   struct link link;
   char *borrowed;
   size_t element_size, bytes;
@@ -68,6 +71,9 @@ void buffer_release(struct buffer *buffer);
 
 /* Lets go of all the memory, and of a claim on borrowed addresses. */
 void buffer_vacate(struct buffer *buffer);
+
+/* Which tile along `axis` the view is, if the buffer is cut into equal ones and a smaller last. */
+size_t view_tile(const irt_dmem *view, unsigned axis);
 
 static inline irt_dmem *view_retain(irt_dmem *view) {
   ref_take(&view->refs);

@@ -122,6 +122,7 @@ static irt_status take_over(struct fragment *fragment, size_t volume, struct rep
   if (fragment->holders.count > 1) fragment_keep_only(fragment, volume, target);
   if (fragment->poison) fragment_set_poison(fragment, volume, target->buffer, NULL);
   fragment->holders.items[0].ready = planner->job;
+  fragment->writer = planner->device;
   return IRT_OK;
 }
 
@@ -282,6 +283,20 @@ bool coherence_try_element(struct buffer *buffer, const struct box *element, irt
   }
   lock_drop(&buffer->state_lock);
   return ready;
+}
+
+irt_device_set coherence_writers(const irt_dmem *view) {
+  irt_device_set writers = 0;
+  unsigned counted = 0;
+  struct region_cursor cursor;
+  struct fragment *fragment;
+  lock_take(&view->buffer->state_lock);
+  EACH_CELL (fragment, cursor, &view->buffer->state, &view->box) {
+    writers |= fragment->writer;
+    if (++counted == MAX_FRAGMENTS_COUNTED) break;
+  }
+  lock_drop(&view->buffer->state_lock);
+  return writers;
 }
 
 static const struct replica *holder_on(const struct fragment *fragment, const struct node *node) {

@@ -23,7 +23,8 @@ struct planner {
   /* The job being bound must follow pending work, and fail with it if it `needs_data` of it. */
   irt_status (*follow)(struct planner *planner, struct ticket ticket, bool needs_data);
   struct ticket job;
-  struct cause *poison; /* a reference to what made a read fail */
+  irt_device_set device; /* the job's, if it runs on one */
+  struct cause *poison;  /* a reference to what made a read fail */
 };
 
 irt_status coherence_init(struct buffer *buffer);
@@ -57,6 +58,9 @@ void coherence_retract(struct buffer *buffer, const struct box *box, struct tick
 /* Copies one element from or to the home, if that needs no waiting and no change of state. */
 bool coherence_try_element(struct buffer *buffer, const struct box *element, irt_mode mode,
                            void *value);
+
+/* The devices that last wrote `view`; past 256 fragments, some of them. */
+irt_device_set coherence_writers(const irt_dmem *view);
 
 /* Bytes of `view` that would have to come from another node; estimated past 256 fragments. */
 size_t coherence_missing_bytes(const irt_dmem *view, const struct node *node);

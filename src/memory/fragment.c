@@ -9,6 +9,7 @@ static irt_status fragment_copy(void *to_cell, const void *from_cell) {
   TRY(ARRAY_RESERVE(to->holders, from->holders.count));
   for (unsigned i = 0; i < from->holders.count; i++)
     ARRAY_APPEND(to->holders) = from->holders.items[i];
+  to->writer = from->writer;
   to->poison = cause_retain(from->poison);
   return IRT_OK;
 }
@@ -16,7 +17,8 @@ static irt_status fragment_copy(void *to_cell, const void *from_cell) {
 static bool fragments_alike(const void *a_cell, const void *b_cell) {
   const struct fragment *a = a_cell;
   const struct fragment *b = b_cell;
-  if (a->poison != b->poison || a->holders.count != b->holders.count) return false;
+  if (a->poison != b->poison || a->writer != b->writer || a->holders.count != b->holders.count)
+    return false;
   for (unsigned i = 0; i < a->holders.count; i++) {
     const struct holder *x = &a->holders.items[i];
     const struct holder *y = &b->holders.items[i];

@@ -18,6 +18,7 @@ struct holder {
 struct fragment {
   ARRAY_OF(struct holder) holders;
   struct cause *poison;
+  irt_device_set writer; /* the device that wrote it last, if any did */
 };
 
 extern const struct cell_type fragment_type;

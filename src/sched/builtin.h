@@ -18,4 +18,9 @@ builtin_select select_earliest;
 /* For fills and copies: where the data is now, written or read. */
 builtin_select select_holder;
 
+/* block_cycle */
+builtin_select select_by_tile;
+
+irt_device_set predecessor_devices(const struct job *job);
+
 #endif

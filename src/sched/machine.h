@@ -49,6 +49,11 @@ static inline bool device_is_host(const struct device *device) {
   return node_is_host(device->node);
 }
 
+/* Empty for NULL and for a hidden host. */
+static inline irt_device_set device_as_set(const struct device *device) {
+  return device && device->index < IRT_MAX_DEVICES ? BIT(device->index) : 0;
+}
+
 static inline unsigned device_queued(const struct device *device) {
   return (uint32_t)PEEK(device->load);
 }

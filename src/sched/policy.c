@@ -2,6 +2,7 @@
 
 #include "sched/builtin.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,6 +13,7 @@ static irt_policy *policy_new(const char *name) {
   irt_policy *policy = calloc(1, sizeof *policy + size);
   if (!policy) return NULL;
   memcpy(policy->name, name, size);
+  policy->devices = UINT64_MAX;
   pthread_mutex_init(&policy->mutex, NULL);
   return policy;
 }
@@ -37,19 +39,57 @@ static irt_policy *find_locked(const struct policies *policies, const char *name
   return policy;
 }
 
-irt_status policies_init(struct policies *policies) {
-  pthread_mutex_init(&policies->mutex, NULL);
-  for (const struct builtin *builtin = builtin_policies; builtin->name; builtin++) {
-    irt_policy *policy = policy_new(builtin->name);
-    if (!policy) return out_of_memory();
-    policy->builtin = builtin->select;
-    enrol(policies, policy);
+void policies_init(struct policies *policies) { pthread_mutex_init(&policies->mutex, NULL); }
+
+static irt_status add_builtin(struct policies *policies, const char *name, builtin_select *select,
+                              irt_device_set devices) {
+  irt_policy *policy = policy_new(name);
+  if (!policy) return out_of_memory();
+  policy->builtin = select;
+  policy->devices = devices;
+  enrol(policies, policy);
+  return IRT_OK;
+}
+
+static irt_device_set devices_of_kind(const struct machine *machine, const char *kind) {
+  irt_device_set devices = 0;
+  EACH_DEVICE (index, machine->all)
+    if (strcmp(machine->devices[index].info.kind, kind) == 0) devices |= BIT(index);
+  return devices;
+}
+
+irt_status policies_add_builtins(struct policies *policies, const struct machine *machine) {
+  static const char *const kinds[] = {"cpu", "gpu", "fpga", "dsp", "accelerator"};
+  for (const struct builtin *builtin = builtin_policies; builtin->name; builtin++)
+    TRY(add_builtin(policies, builtin->name, builtin->select, UINT64_MAX));
+  for (size_t i = 0; i < COUNT_OF(kinds); i++)
+    TRY(add_builtin(policies, kinds[i], select_earliest, devices_of_kind(machine, kinds[i])));
+  for (unsigned i = 0; i < machine->count; i++) {
+    char number[16];
+    snprintf(number, sizeof number, "%u", i);
+    TRY(add_builtin(policies, number, select_earliest, BIT(i)));
   }
   policies->usual = find_locked(policies, "auto");
-  policies->for_data = policy_new("");
+  policies->for_data = policy_new("data");
   if (!policies->for_data) return out_of_memory();
   policies->for_data->builtin = select_holder;
   return IRT_OK;
+}
+
+irt_status policies_block_cycle(struct policies *policies, unsigned rows, unsigned columns,
+                                irt_policy **policy) {
+  char name[48];
+  snprintf(name, sizeof name, "block_cycle %ux%u", rows, columns);
+  irt_status status = IRT_OK;
+  pthread_mutex_lock(&policies->mutex);
+  *policy = find_locked(policies, name);
+  if (!*policy && (status = add_builtin(policies, name, select_by_tile, UINT64_MAX)) == IRT_OK) {
+    *policy = policies->first;
+    (*policy)->rows = rows;
+    (*policy)->columns = columns;
+  }
+  pthread_mutex_unlock(&policies->mutex);
+  return status;
 }
 
 void policies_destroy(struct policies *policies) {
@@ -79,6 +119,7 @@ static irt_status take_over(irt_policy *policy, const irt_policy_table *table, v
     policy->state = state;
     POKE(policy->wants_times, table->done != NULL);
     POKE(policy->builtin, NULL);
+    POKE(policy->devices, UINT64_MAX);
   }
   pthread_mutex_unlock(&policy->mutex);
   return status;

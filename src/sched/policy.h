@@ -13,6 +13,8 @@ typedef irt_device_set builtin_select(struct machine *machine, irt_policy *polic
 /* `mutex` is held over every call to `table`, with no other lock of the engine. */
 struct irt_policy {
   _Atomic(builtin_select *) builtin; /* NULL once a table has taken over */
+  _Atomic irt_device_set devices;    /* its tasks may use no other */
+  unsigned rows, columns;            /* of block_cycle's grid, if it was given one */
   atomic_uint turn;
   atomic_bool wants_times;
   pthread_mutex_t mutex;
@@ -30,12 +32,16 @@ struct policies {
   irt_policy *for_data;        /* likewise, if they only fill or copy */
 };
 
-irt_status policies_init(struct policies *policies);
+void policies_init(struct policies *policies);
+irt_status policies_add_builtins(struct policies *policies, const struct machine *machine);
 void policies_destroy(struct policies *policies);
 
 irt_policy *policies_find(struct policies *policies, const char *name);
 irt_status policies_define(struct policies *policies, const char *name,
                            const irt_policy_table *table, void *state);
+
+irt_status policies_block_cycle(struct policies *policies, unsigned rows, unsigned columns,
+                                irt_policy **policy);
 
 /* Chooses some of `offered`, or fails. */
 irt_status policy_select(irt_policy *policy, struct machine *machine, const struct job *job,

@@ -43,16 +43,17 @@ static float speed_of(const struct machine *machine, const struct job *job,
 static struct prediction timed_as(const struct model_entry *entry, enum width width,
                                   unsigned cores) {
   const struct timing *timing = &entry->timings[width];
-  return (struct prediction){PEEK(timing->seconds), PEEK(timing->samples), cores};
+  return (struct prediction){PEEK(timing->seconds), PEEK(timing->samples), true, cores};
 }
 
 static struct prediction better_width(const struct model_entry *entry, unsigned cores) {
   struct prediction narrow = timed_as(entry, NARROW, 1);
   struct prediction wide = timed_as(entry, WIDE, cores);
   if (!narrow.samples)
-    return wide.seconds < NARROW_TRIAL_SECONDS ? (struct prediction){wide.seconds, 0, 1} : wide;
+    return wide.seconds < NARROW_TRIAL_SECONDS ? (struct prediction){wide.seconds, 0, true, 1}
+                                               : wide;
   if (narrow.seconds < TEAM_SECONDS) return narrow;
-  if (!wide.samples) return (struct prediction){narrow.seconds / (float)cores, 0, cores};
+  if (!wide.samples) return (struct prediction){narrow.seconds / (float)cores, 0, true, cores};
   /* A team's first runs pay for starting it. */
   return wide.samples >= MODEL_WINDOW && narrow.seconds < wide.seconds ? narrow : wide;
 }
@@ -90,7 +91,7 @@ static struct prediction guess(const struct machine *machine, const struct job *
                                const struct device *device) {
   bool team = job->is.kind == JOB_KERNEL && may_use_team(job, device);
   float speed = device_is_host(device) && !team ? 1 : speed_of(machine, job, device);
-  return (struct prediction){overhead_on(device) + core_seconds(machine, job) / speed, 0,
+  return (struct prediction){overhead_on(device) + core_seconds(machine, job) / speed, 0, false,
                              team ? device->cores : 1};
 }
 

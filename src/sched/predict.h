@@ -7,6 +7,7 @@
 struct prediction {
   float seconds;
   unsigned samples; /* of this size, on this device, at this width; 0 for a guess */
+  bool measured;    /* at this size on this device, if perhaps at another width */
   unsigned cores;   /* 1, or all of the host's */
 };
 

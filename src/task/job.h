@@ -113,7 +113,8 @@ struct job {
     irt_device_set offered;
     irt_policy *policy;
     irt_kernel *kernel;
-    const char *name; /* in `text` */
+    const char *name; /* of a head, in `text` after its metadata */
+    unsigned meta_size;
     struct workload workload;
 
     struct device *device; /* NULL for a transfer */

@@ -42,6 +42,10 @@ typedef struct irt_policy_table {
 IRT_API irt_status irt_policy_define(irt_runtime *runtime, const char *name,
                                      const irt_policy_table *table, void *state);
 
+/* `block_cycle` on a grid of that many devices, where the plain name chooses a square-like one. */
+IRT_API irt_status irt_policy_block_cycle(irt_runtime *runtime, unsigned rows, unsigned columns,
+                                          irt_policy **policy);
+
 /* ---- What a policy can ask ---- */
 
 typedef struct irt_task_facts {
@@ -52,7 +56,23 @@ typedef struct irt_task_facts {
   const irt_range *range;
   int priority;
   size_t arg_count;
+  const void *meta; /* a copy of the task's, aligned for any type; NULL if it has none */
+  size_t meta_size;
 } irt_task_facts;
+
+typedef struct irt_arg_facts {
+  const char *name; /* the parameter's; NULL unless the command is a kernel */
+  irt_param_kind kind;
+  size_t bytes;
+  const void *value; /* of a scalar */
+
+  /* The rest is for buffers. Positions count from 0 in the whole DMEM. */
+  uint64_t id; /* shared by the views of one DMEM, and never used for another */
+  irt_mode mode;
+  unsigned rank;
+  size_t first[IRT_MAX_RANK], shape[IRT_MAX_RANK];
+  size_t tile[IRT_MAX_RANK]; /* its place, if the DMEM is cut into views of one size */
+} irt_arg_facts;
 
 typedef struct irt_device_load {
   unsigned queued;      /* tasks placed there and unfinished */
@@ -61,6 +81,12 @@ typedef struct irt_device_load {
 } irt_device_load;
 
 IRT_API irt_task_facts irt_candidate_facts(const irt_candidate *task);
+
+/* `index` is below `arg_count`. */
+IRT_API void irt_candidate_arg(const irt_candidate *task, size_t index, irt_arg_facts *facts);
+
+/* Where the tasks ran that last wrote its buffers, and those that it explicitly follows. */
+IRT_API irt_device_set irt_predecessor_devices(const irt_candidate *task);
 
 /* Bytes of the task's inputs that would have to be brought to the device. */
 IRT_API size_t irt_missing_bytes(const irt_candidate *task, unsigned device);

@@ -22,7 +22,8 @@ enum {
   IRT_MAX_DEVICES = 64,
   IRT_MAX_RANK = 8,     /* dimensions of a DMEM */
   IRT_MAX_ELEMENT = 16, /* bytes in one of its elements */
-  IRT_MAX_ARGS = 128
+  IRT_MAX_ARGS = 128,
+  IRT_MAX_META = 1 << 16
 };
 
 /* ---- Errors ---- */
@@ -276,7 +277,9 @@ typedef struct irt_task_desc {
   const char *name;
   irt_device_set devices; /* where it may run; by default anywhere */
   irt_policy *policy;
-  int priority; /* of ready tasks, the higher goes first */
+  int priority;     /* of ready tasks, the higher goes first */
+  const void *meta; /* bytes for policies to read; at most IRT_MAX_META */
+  size_t meta_size;
 } irt_task_desc;
 
 typedef enum irt_task_state {
