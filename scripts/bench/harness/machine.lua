@@ -22,4 +22,15 @@ for _, absent in ipairs(iris.absent()) do
 end
 iris.finalize()
 
+---`first`, then its doubles, then every core.
+---@param first integer
+---@return integer[]
+function machine.thread_counts(first)
+  local counts = { first }
+  while counts[#counts] < machine.cores do
+    counts[#counts + 1] = math.min(2 * counts[#counts], machine.cores)
+  end
+  return counts
+end
+
 return machine

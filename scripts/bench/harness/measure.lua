@@ -8,8 +8,9 @@ local FINALISTS = 2 -- more than one, because a trial is short and noisy
 ---@field name string what ONLY matches
 ---@field work string what the programs are asked for
 ---@field unit string
----@field ours bench.Program[] the best of these counts
----@field peer bench.Program[]? likewise; without a peer the target is on our figure itself
+---@field ours bench.Program[] on each side, the best program counts
+---@field baseline bench.Program[]? ours without some feature; the row is then what that adds
+---@field peer bench.Program[]? without a peer the target is on our figure itself
 ---@field at_most number? the target, where less is better
 ---@field at_least number? the target, where more is better
 
@@ -79,7 +80,7 @@ end
 local function list_sides(rows, results)
   local sides = {}
   for i, row in ipairs(rows) do
-    for _, name in ipairs { "ours", "peer" } do
+    for _, name in ipairs { "ours", "baseline", "peer" } do
       local present = {}
       for _, entry in ipairs(row[name] or {}) do
         results[i].absent = results[i].absent or entry.absent
@@ -112,6 +113,7 @@ end
 ---@class bench.Result
 ---@field row bench.Row
 ---@field ours bench.Figure?
+---@field baseline bench.Figure?
 ---@field peer bench.Figure?
 ---@field absent string? why some program did not run
 

@@ -42,9 +42,11 @@ function program.built(spec)
 end
 
 ---A script in ours/, with its first argument.
+---@param env? table<string, string|number>
 ---@return bench.Program
-function program.script(label, file, argument)
-  return { label = label, argv = { "lua", "scripts/bench/ours/" .. file, argument }, env = {} }
+function program.script(label, file, argument, env)
+  local argv = { "lua", "scripts/bench/ours/" .. file, argument }
+  return { label = label, argv = argv, env = env or {} }
 end
 
 ---Runs `works` once, and adds the samples to the lists in `samples`. Raises if the program fails.

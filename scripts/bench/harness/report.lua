@@ -28,24 +28,41 @@ end
 
 ---@param row bench.Row
 local function verdict(row, value)
-  local met = value <= (row.at_most or math.huge) and value >= (row.at_least or 0)
+  local met = value <= (row.at_most or math.huge) and value >= (row.at_least or -math.huge)
   return met and "met" or "MISSED"
+end
+
+---What the target is on: our figure, or how far it is above the baseline.
+---@param result bench.Result
+---@return number? value, string text, string? note
+local function our_share(result)
+  local ours, baseline = result.ours, result.baseline
+  if not result.row.baseline then
+    return ours and ours.median, format_figure(ours)
+  elseif not (ours and baseline) then
+    return nil, "-"
+  end
+  local added = ours.median - baseline.median
+  local note = ("ours is %s less %s"):format(format_figure(ours), format_figure(baseline))
+  return added, ("%+.3f"):format(added), note
 end
 
 ---@param result bench.Result
 function report.result(result)
-  local row, ours, peer = result.row, result.ours, result.peer
+  local row, peer = result.row, result.peer
+  local ours, ours_text, ours_note = our_share(result)
   local ratio, outcome, notes = "-", "not run", {}
   if ours and peer then
-    local value = ours.median / peer.median
+    local value = ours / peer.median
     ratio, outcome, notes[1] = ("%.3f"):format(value), verdict(row, value), peer.program.label
   elseif ours and not row.peer then
-    outcome = verdict(row, ours.median)
+    outcome = verdict(row, ours)
   end
+  notes[#notes + 1] = ours_note
   notes[#notes + 1] = result.absent
   print_line(
     row.name,
-    format_figure(ours),
+    ours_text,
     format_figure(peer),
     row.unit,
     ratio,
