@@ -31,11 +31,18 @@ local ENTRY = [[
 #define IRIS_OUTSIDE(d, axis) \
   (IRIS_ID(&iris_grid, d, axis) - iris_grid.offset[d] >= iris_grid.size[d])
 extern "C" __global__ void $BOUNDS$ENTRY($PARAMETERS const struct iris_item iris_grid) {
+$AWAIT
   if (__builtin_expect(IRIS_ID(&iris_grid, 0, x) >= iris_grid.sure_end, 0))
     if (IRIS_OUTSIDE(0, x) || IRIS_OUTSIDE(1, y) || IRIS_OUTSIDE(2, z)) return;
   $KERNEL(&iris_grid$ARGUMENTS);
 }
 ]]
+
+-- Not beside restrict, whose loads the compiler is free to move ahead of the wait.
+local AWAIT = [[
+#ifdef IRIS_AWAITS_PREDECESSOR
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif]]
 
 local SCRATCH = "extern __shared__ __align__(16) char iris_scratch[];\n"
 
@@ -70,6 +77,7 @@ return function(functions, options)
   local entry = Writer.fill(ENTRY, {
     BOUNDS = group and ("__launch_bounds__(%d) "):format(group[1] * group[2] * group[3]) or "",
     ENTRY = options.entry,
+    AWAIT = writer.has_restrict and "" or AWAIT,
     PARAMETERS = table.concat(parameters),
     KERNEL = writer:name(kernel),
     ARGUMENTS = table.concat(arguments),

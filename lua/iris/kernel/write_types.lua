@@ -44,6 +44,7 @@ end
 
 local function qualifiers(self, type)
   local restrict = type.restrict and self.keeps_restrict and "__restrict__ " or ""
+  self.has_restrict = self.has_restrict or restrict ~= ""
   return (type.const and "const " or "") .. (type.volatile and "volatile " or "") .. restrict
 end
 

@@ -32,6 +32,7 @@ local types = require "iris.kernel.types"
 ---@field results table<iris.kernel.Expression, string> stand-ins for what was already evaluated
 ---@field inlining integer how many constants are being written inside one another
 ---@field keeps_restrict boolean
+---@field has_restrict? boolean whether any was written
 ---@field jumps? boolean as for the function being written
 ---@field in_constant? boolean
 ---@field has_designators? boolean which C++ has only since 2020

@@ -31,7 +31,9 @@
 static const char *const header_names[] = {STANDARD_HEADERS(HEADER_NAME)};
 static const char *const header_texts[] = {STANDARD_HEADERS(HEADER_TEXT)};
 
-enum { OWN_OPTIONS = 3 };
+enum { OWN_OPTIONS = 3, FIRST_ARCH_THAT_AWAITS = 90 };
+
+#define AWAITS_PREDECESSOR "IRIS_AWAITS_PREDECESSOR"
 
 typedef struct build {
   const cuda_context *context;
@@ -39,6 +41,7 @@ typedef struct build {
   const irt_kernel_version *version;
   bool native;    /* written in CUDA, so it may use the toolkit's headers and C++ names */
   bool makes_ptx; /* the card is newer than NVRTC, so the driver finishes the job */
+  bool awaits_predecessor;
   nvrtc nvrtc;
   nvrtcProgram program;
   file_path own_options[OWN_OPTIONS];
@@ -58,6 +61,7 @@ static irt_status gather_options(build *job) {
     path_format(job->own_options[count++], "--include-path=%s", job->nvrtc.include);
     path_format(job->own_options[count++], "--include-path=%s/cccl", job->nvrtc.include);
   }
+  if (job->awaits_predecessor) path_format(job->own_options[count++], "-D" AWAITS_PREDECESSOR);
   for (size_t i = 0; i < count; i++) job->options[i] = job->own_options[i];
   for (size_t i = 0; i < version->option_count; i++) job->options[count++] = version->options[i];
   job->option_count = count;
@@ -132,6 +136,9 @@ static irt_status compile_through_cache(build *job, blob *image) {
   const cuda_driver *driver = job->context->driver;
   TRY(nvrtc_find(driver->version, job->context->device->arch, &job->nvrtc));
   job->makes_ptx = job->nvrtc.arch != job->context->device->arch;
+  job->awaits_predecessor = !job->native && driver->optional.cuLaunchKernelEx &&
+                            job->nvrtc.arch >= FIRST_ARCH_THAT_AWAITS &&
+                            strstr(job->version->code, AWAITS_PREDECESSOR);
   TRY(gather_options(job));
   source_append_named(&job->source, job->kernel, job->version);
   TRY(blob_status(&job->source));
@@ -144,13 +151,15 @@ static irt_status compile_through_cache(build *job, blob *image) {
 }
 
 irt_status cuda_compile(const cuda_context *context, const irt_kernel_desc *kernel,
-                        const irt_kernel_version *version, blob *image, const char **symbol) {
+                        const irt_kernel_version *version, cuda_image *image) {
   build job = {.context = context,
                .kernel = kernel,
                .version = version,
                .native = version->form == IRT_FORM_SOURCE};
-  irt_status status = compile_through_cache(&job, image);
-  if (status == IRT_OK) *symbol = (const char *)memrchr(image->data, '\0', image->size) + 1;
+  irt_status status = compile_through_cache(&job, &image->code);
+  if (status == IRT_OK)
+    image->symbol = (char *)memrchr(image->code.data, '\0', image->code.size) + 1;
+  image->awaits_predecessor = job.awaits_predecessor;
   if (job.program) job.nvrtc.api.nvrtcDestroyProgram(&job.program);
   free((void *)job.options);
   blob_free(&job.source);

@@ -5,9 +5,14 @@
 #include "backend/cuda/cuda.h"
 #include "base/blob.h"
 
-/* Fills the empty `image` with a cubin or PTX, a NUL, and the kernel's symbol, where `symbol`
- * points. The caller frees `image` whatever the outcome. */
+typedef struct cuda_image {
+  blob code;               /* a cubin or PTX, a NUL, and perhaps the symbol */
+  const char *symbol;      /* the kernel's */
+  bool awaits_predecessor; /* so its launch need not wait for the kernel before it */
+} cuda_image;
+
+/* Fills the empty `image`. The caller frees its code whatever the outcome. */
 irt_status cuda_compile(const cuda_context *context, const irt_kernel_desc *kernel,
-                        const irt_kernel_version *version, blob *image, const char **symbol);
+                        const irt_kernel_version *version, cuda_image *image);
 
 #endif

@@ -37,6 +37,7 @@
   X(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)                                            \
   X(CU_JIT_ERROR_LOG_BUFFER, 5)                                                                    \
   X(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)                                                         \
+  X(CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, 6)                                      \
   X(CU_MEMORYTYPE_HOST, 1)                                                                         \
   X(CU_MEMORYTYPE_DEVICE, 2)                                                                       \
   X(CU_MEMHOSTREGISTER_PORTABLE, 1)                                                                \

@@ -66,8 +66,10 @@
   X(CUresult, cuEventQuery, (CUevent event))                                                       \
   X(CUresult, cuEventElapsedTime, (float *milliseconds, CUevent from, CUevent to))
 
-/* Since CUDA 12.4. Past the last parameter it returns CUDA_ERROR_INVALID_VALUE. */
+/* Since CUDA 11.8 and 12.4. Past the last parameter the second returns CUDA_ERROR_INVALID_VALUE. */
 #define CUDA_OPTIONAL_FUNCTIONS(X)                                                                 \
+  X(CUresult, cuLaunchKernelEx,                                                                    \
+    (const CUlaunchConfig *config, CUfunction function, void **params, void **extra))              \
   X(CUresult, cuFuncGetParamInfo,                                                                  \
     (CUfunction function, size_t index, size_t *offset, size_t *size))
 

@@ -13,6 +13,7 @@ typedef struct cuda_program {
   const irt_kernel_desc *desc;
   CUmodule module;
   CUfunction function;
+  bool awaits_predecessor;
   uint32_t scratch_room; /* a multiple of SCRATCH_ALIGNMENT */
   grid_planner planner;  /* no lock, since launches never overlap */
 } cuda_program;
@@ -30,17 +31,18 @@ static bool is_truncated_cubin(const blob *image) {
 }
 
 static irt_status obtain_image(const cuda_program *program, const irt_kernel_version *version,
-                               blob *image, const char **symbol) {
+                               cuda_image *image) {
   const irt_kernel_desc *desc = program->desc;
   if (version->form == IRT_FORM_SOURCE || version->form == IRT_FORM_TRANSLATED)
-    return cuda_compile(program->context, desc, version, image, symbol);
+    return cuda_compile(program->context, desc, version, image);
   if (version->form != IRT_FORM_BINARY)
     return irt_fail(IRT_INVALID, "the CUDA version of kernel '%s' must be source or a binary",
                     desc->name);
-  source_append_code(image, version); /* aligned, and with the NUL that PTX needs */
-  *symbol = version->entry;
-  if (is_truncated_cubin(image)) return source_rejected(desc, "CUDA", "the cubin is cut short");
-  return blob_status(image);
+  source_append_code(&image->code, version); /* aligned, and with the NUL that PTX needs */
+  image->symbol = version->entry;
+  if (is_truncated_cubin(&image->code))
+    return source_rejected(desc, "CUDA", "the cubin is cut short");
+  return blob_status(&image->code);
 }
 
 static irt_status load_module(cuda_program *program, const blob *image) {
@@ -111,15 +113,17 @@ static CUresult settle_limits(cuda_program *program) {
                                  (int)program->scratch_room);
 }
 
-static irt_status prepare(cuda_program *program, const irt_kernel_version *version, blob *image) {
-  const char *scratch = source_scratch_name(program->desc), *symbol = NULL;
+static irt_status prepare(cuda_program *program, const irt_kernel_version *version,
+                          cuda_image *image) {
+  const char *scratch = source_scratch_name(program->desc);
   if (scratch && program->planner.native)
     return irt_fail(IRT_INVALID,
                     "native kernel '%s' cannot take scratch '%s': use a __shared__ array",
                     program->desc->name, scratch);
-  TRY(obtain_image(program, version, image, &symbol));
-  TRY(load_module(program, image));
-  TRY(find_function(program, symbol));
+  TRY(obtain_image(program, version, image));
+  program->awaits_predecessor = image->awaits_predecessor;
+  TRY(load_module(program, &image->code));
+  TRY(find_function(program, image->symbol));
   TRY(check_parameters(program));
   return cuda_check(program->context, settle_limits(program), "inspect a kernel");
 }
@@ -135,11 +139,11 @@ irt_status cuda_build(void *handle, const irt_kernel_desc *kernel,
                                         .limits = context->device->limits,
                                         .native = version->form != IRT_FORM_TRANSLATED}};
   *traits = (irt_program_traits){0};
-  blob image = {0};
+  cuda_image image = {0};
   CUcontext before = cuda_enter(context);
   irt_status status = prepare(program, version, &image);
   cuda_leave(context, before);
-  blob_free(&image);
+  blob_free(&image.code);
   if (status == IRT_OK)
     *built = program;
   else
@@ -187,6 +191,22 @@ static irt_status pack(const cuda_program *program, const irt_launch *launch, ar
   return IRT_OK;
 }
 
+/* The driver takes a sixth less time over a launch that it need not order itself. */
+static CUresult launch_one(const cuda_program *program, CUlaunchConfig *config, void **params) {
+  static const CUlaunchAttribute early = {.id =
+                                              CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                                          .value.programmaticStreamSerializationAllowed = 1};
+  const cuda_driver *driver = program->context->driver;
+  if (!program->awaits_predecessor)
+    return driver->api.cuLaunchKernel(program->function, config->gridDimX, config->gridDimY,
+                                      config->gridDimZ, config->blockDimX, config->blockDimY,
+                                      config->blockDimZ, config->sharedMemBytes, config->hStream,
+                                      params, NULL);
+  config->attrs = (CUlaunchAttribute *)&early;
+  config->numAttrs = 1;
+  return driver->optional.cuLaunchKernelEx(config, program->function, params, NULL);
+}
+
 static CUresult launch_pieces(const cuda_stream *stream, const cuda_program *program,
                               const irt_range *range, const grid_shape *shape, arguments *packed) {
   irt_grid grid = grid_first_piece(range, shape);
@@ -196,10 +216,15 @@ static CUresult launch_pieces(const cuda_stream *stream, const cuda_program *pro
   const uint64_t *first = grid.first_group;
   CUresult error = CUDA_SUCCESS;
   do {
-    error = stream->context->api->cuLaunchKernel(
-        program->function, grid_piece(limits, shape, first, 0), grid_piece(limits, shape, first, 1),
-        grid_piece(limits, shape, first, 2), shape->block[0], shape->block[1], shape->block[2],
-        packed->scratch_bytes, stream->handle, packed->pointers, NULL);
+    CUlaunchConfig config = {.gridDimX = grid_piece(limits, shape, first, 0),
+                             .gridDimY = grid_piece(limits, shape, first, 1),
+                             .gridDimZ = grid_piece(limits, shape, first, 2),
+                             .blockDimX = shape->block[0],
+                             .blockDimY = shape->block[1],
+                             .blockDimZ = shape->block[2],
+                             .sharedMemBytes = packed->scratch_bytes,
+                             .hStream = stream->handle};
+    error = launch_one(program, &config, packed->pointers);
   } while (!error && grid_advance(limits, shape, &grid));
   return error;
 }

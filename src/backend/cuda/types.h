@@ -44,6 +44,21 @@ typedef struct {
   size_t WidthInBytes, Height, Depth;
 } CUDA_MEMCPY3D, CUDA_MEMCPY3D_PEER;
 
+typedef struct {
+  unsigned id;
+  _Alignas(8) union {
+    char pad[64];
+    int programmaticStreamSerializationAllowed;
+  } value;
+} CUlaunchAttribute;
+
+typedef struct {
+  unsigned gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes;
+  CUstream hStream;
+  CUlaunchAttribute *attrs;
+  unsigned numAttrs;
+} CUlaunchConfig;
+
 typedef unsigned nvrtcResult;
 typedef struct nvrtc_program *nvrtcProgram;
 

@@ -76,7 +76,10 @@ typedef int irt_host_entry(void *const *args, const irt_range *range, unsigned t
 /* IRT_FORM_TRANSLATED on a CUDA-like device takes this by value after its own parameters, and each
  * scratch parameter as a uint32_t offset, a multiple of 16, into dynamic shared memory. Without a
  * group size the grid is rounded up, and the kernel skips items past `size`. A grid too large for
- * one launch is cut into several, which `first_group` tells apart. */
+ * one launch is cut into several, which `first_group` tells apart.
+ *
+ * Code that mentions IRIS_AWAITS_PREDECESSOR may be compiled with that defined. Every thread must
+ * then wait for the kernel before it in the stream, before it touches memory or returns. */
 typedef struct irt_grid {
   uint64_t size[3];
   uint64_t offset[3];
