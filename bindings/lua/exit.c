@@ -24,7 +24,7 @@ void exit_unwatch(struct exit_watch *watch) {
 }
 
 void exit_report_now(struct exit_watch *watch) {
-  if (watch->runtime) irt_report_unseen(watch->runtime);
+  if (watch->runtime) irt_flush_reports(watch->runtime);
   exit_unwatch(watch);
 }
 
@@ -32,6 +32,6 @@ void exit_report_now(struct exit_watch *watch) {
 __attribute__((destructor)) static void report_at_exit(void) {
   if (pthread_mutex_trylock(&watches_lock) != 0) return;
   for (struct exit_watch *watch = watches; watch; watch = watch->next)
-    if (watch->process == getpid()) irt_report_unseen(watch->runtime);
+    if (watch->process == getpid()) irt_flush_reports(watch->runtime);
   pthread_mutex_unlock(&watches_lock);
 }

@@ -107,7 +107,10 @@ static int start(lua_State *L) {
                        .memory_limit = (size_t)integer_field(L, 1, "memory_limit"),
                        .cache_dir = string_field(L, 1, "cache_dir"),
                        .compiler = string_field(L, 1, "compiler"),
-                       .check = boolean_field(L, 1, "check")};
+                       .check = boolean_field(L, 1, "check"),
+                       .trace = string_field(L, 1, "trace"),
+                       .history = string_field(L, 1, "history"),
+                       .progress = boolean_field(L, 1, "progress")};
   lua_getfield(L, 1, "archs");
   config.arch_count = raw_length(L, -1);
   config.archs = read_archs(L, lua_gettop(L), config.arch_count);

@@ -8,6 +8,9 @@ local misuse = require "iris.misuse"
 ---@field memory_limit? number bytes for each accelerator
 ---@field threads? integer cores of the host device
 ---@field policy? string
+---@field trace? string a file for a trace in Chrome's format
+---@field history? string a file for IRIS's CSV log
+---@field progress? boolean whether long waits show a bar
 
 ---@class iris.Config
 ---@field archs { name: string, copies: integer }[]
@@ -18,8 +21,20 @@ local misuse = require "iris.misuse"
 ---@field check boolean
 ---@field cache_dir? string
 ---@field compiler? string
+---@field trace? string
+---@field history? string
+---@field progress boolean
 
-local KEYS = { archs = true, copies = true, memory_limit = true, threads = true, policy = true }
+local KEYS = {
+  archs = true,
+  copies = true,
+  memory_limit = true,
+  threads = true,
+  policy = true,
+  trace = true,
+  history = true,
+  progress = true,
+}
 local MOST_COPIES, MOST_THREADS, MOST_BYTES = 64, 4096, 2 ^ 53
 
 ---@return string?
@@ -110,12 +125,23 @@ local function read_archs(options)
   return archs
 end
 
-local function read_check()
-  local check = variable("IRIS_CHECK") or "0"
-  if check ~= "0" and check ~= "1" then
-    refuse("IRIS_CHECK", "0 or 1", check)
+local function read_switch(options, key)
+  local switch, origin = choose(options, key, function(text)
+    return ({ ["0"] = "off", ["1"] = true })[text]
+  end)
+  if switch ~= nil and switch ~= "off" and type(switch) ~= "boolean" then
+    refuse(origin, origin:find("^IRIS_") and "0 or 1" or "true or false", switch)
   end
-  return check == "1"
+  return switch == true
+end
+
+---IRIS's own IRIS_HISTORY is a switch, so 0 and 1 name no file.
+local function read_path(options, key, default)
+  local path, origin = choose(options, key)
+  if path ~= nil and (type(path) ~= "string" or path == "" or path:find("\0", 1, true)) then
+    refuse(origin, "a file's path", path)
+  end
+  return path == "1" and default or path ~= "0" and path or nil
 end
 
 local function default_cache_dir()
@@ -136,7 +162,10 @@ return function(options)
     threads = read_count(options, "threads", MOST_THREADS),
     policy = forced_policy or options.policy,
     policy_origin = forced_policy and "IRIS_POLICY" or "iris.init",
-    check = read_check(),
+    check = read_switch({}, "check"),
+    progress = read_switch(options, "progress"),
+    trace = read_path(options, "trace", "iris-trace.json"),
+    history = read_path(options, "history", "iris-history.csv"),
     cache_dir = variable("IRIS_CACHE_DIR") or default_cache_dir(),
     compiler = variable("IRIS_CC"),
   }

@@ -1,5 +1,5 @@
 /* A weak reference to unfinished work. The work's slot is never freed while the runtime lives, and
- * its generation moves on when the work finishes, so old tickets need no clearing. */
+ * never has one generation twice, so old tickets need no clearing. Between uses it has 0. */
 #ifndef IRT_TICKET_H
 #define IRT_TICKET_H
 

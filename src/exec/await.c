@@ -76,8 +76,7 @@ void announce_enqueued(struct agenda *agenda, struct job *job) {
 
 void announce_finished(struct agenda *agenda, struct job *job) {
   lock_take(&job->lock);
-  atomic_store_explicit(&job->slot.generation, PEEK(job->slot.generation) + 1,
-                        memory_order_release);
+  job_set_generation(job, 0);
   struct edge *on_enqueue = job->on_enqueue;
   struct edge *on_finish = job->on_finish;
   bool wanted = job->wanted;

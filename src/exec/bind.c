@@ -45,6 +45,7 @@ static struct job *new_transfer(struct binder *binder, const struct transfer *tr
   job->is.item = binder->job->is.item;
   job->is.domain = domain_for(runtime, transfer);
   job->is.stage = STAGE_AWAIT;
+  job->is.is_unasked = !binder->job->is.command;
   atomic_fetch_add(&runtime->chores, 1);
   agenda_add(binder->agenda, job);
   binder->recent[1] = binder->recent[0];

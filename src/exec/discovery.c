@@ -36,6 +36,7 @@ static void add_device(struct domain *domain, unsigned copy, unsigned number, si
   device->index = index;
   device->hardware = runtime->domain_count - 1;
   device->domain = domain;
+  device->links = is_host ? NULL : domain->links;
   device->is_cpu = strcmp(hardware->kind, "cpu") == 0;
   device->cores = is_host ? runtime->host.cores : 1;
   device->node = is_host ? &runtime->store.host : accelerator_node(domain, copy, index, limit);

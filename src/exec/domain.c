@@ -1,6 +1,8 @@
 #include "exec/domain.h"
 
 #include "base/thread.h"
+#include "exec/models.h"
+#include "exec/observe.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -137,6 +139,7 @@ void domain_enqueue(struct agenda *agenda, struct job *job) {
     agenda_add(agenda, job);
     return;
   }
+  if (agenda->runtime->observed) observe_start(job);
   lock_take(&domain->lock);
   enqueue_locked(agenda, domain, job);
   bool due = domain->position % JOBS_BETWEEN_POLLS == 0;
@@ -160,6 +163,7 @@ struct domain *domain_new(irt_runtime *runtime, struct driver driver, unsigned i
   driver.backend->describe(driver.handle, index, &domain->hardware);
   pthread_mutex_init(&domain->build_mutex, NULL);
   for (unsigned i = 0; i < STREAMS; i++) domain->streams[i].domain = domain;
+  exchange_link_models(domain, MODEL_LOAD);
   return domain;
 }
 
@@ -190,6 +194,8 @@ void domain_stop(struct domain *domain) {
 
 void domain_destroy(struct domain *domain) {
   const irt_backend *backend = domain->backend;
+  exchange_link_models(domain, MODEL_SAVE);
+  if (domain->clock.anchor) backend->event_release(domain->context, domain->clock.anchor);
   EACH_DEVICE (index, backend->run ? 0 : domain->devices)
     node_destroy(domain->runtime->machine.devices[index].node);
   for (unsigned i = 0; i < STREAMS; i++)

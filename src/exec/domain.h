@@ -4,6 +4,7 @@
 #define IRT_DOMAIN_H
 
 #include "exec/flow.h"
+#include "sched/model.h"
 
 enum { COMPUTE_STREAMS = 4, STREAM_IN = COMPUTE_STREAMS, STREAM_OUT, STREAMS };
 
@@ -28,6 +29,12 @@ struct gate {
   atomic_bool backed_up;
 };
 
+/* Places events in the host's time, for traces. */
+struct device_clock {
+  void *anchor; /* a finished, timed event */
+  double anchor_time;
+};
+
 /* A thread that is started on first need. */
 struct service {
   pthread_t thread;
@@ -42,6 +49,7 @@ struct domain {
   struct stream streams[STREAMS];
   uint64_t position;
   struct cause *lost;
+  struct device_clock clock;
   atomic_uint in_flight;
 
   struct gate gate;
@@ -63,6 +71,7 @@ struct domain {
   irt_hardware hardware;
   irt_device_set devices;
   void *context;
+  struct model links[LINKS];
   struct node nodes[]; /* one for each logical copy of an accelerator */
 };
 

@@ -44,6 +44,8 @@ struct irt_runtime {
   atomic_uint posted;                   /* jobs in inboxes */
   atomic_uint lease_count;
   bool check;
+  bool observed; /* by hooks or a recorder */
+  bool shows_progress;
   bool closing; /* irt_destroy runs every inbox */
 
   struct lock lock;
@@ -56,8 +58,12 @@ struct irt_runtime {
   struct policies policies;
   struct failures failures;
   _Atomic uint64_t copies[DIRECTIONS], copied_bytes[DIRECTIONS], evictions;
+  _Atomic uint64_t refused; /* tasks that were numbered, and count as finished */
+  irt_hooks hooks;
+  struct recorder *recorder;
 
   irt_backend_config backend_config;
+  char *model_dir;
   ARRAY_OF(struct driver) drivers;
   ARRAY_OF(struct absence) absences;
   struct domain *domains[IRT_MAX_DEVICES]; /* by hardware */

@@ -1,6 +1,7 @@
 /* The end of a job. */
 #include "exec/domain.h"
 #include "exec/flow.h"
+#include "exec/observe.h"
 #include "sched/placement.h"
 #include "sched/predict.h"
 
@@ -32,7 +33,7 @@ static void end_in_failure(irt_runtime *runtime, struct job *job, struct cause *
 }
 
 static void report_time(irt_runtime *runtime, struct job *job) {
-  if (job->is.kind == JOB_KERNEL) predict_learn(job);
+  if (job->is.teaches) predict_learn(&runtime->machine, job);
   irt_status status = job->is.reports ? policy_done(job->is.policy, job) : IRT_OK;
   if (status == IRT_OK) return;
   flow_fail(job, status);
@@ -72,6 +73,7 @@ void finish(struct agenda *agenda, struct job *job) {
     end_in_failure(runtime, job, cause);
   else if (job->is.timed)
     report_time(runtime, job);
+  if (runtime->observed) observe_end(job);
   if (job->is.kind == JOB_FREE) buffer_vacate(job->operands.items[0].view->buffer);
   release_holdings(job);
   if (job->is.admitted) gate_leave(agenda, job);

@@ -1,9 +1,11 @@
 #include "exec/flow.h"
 
 #include "exec/domain.h"
+#include "exec/observe.h"
 #include "exec/perform.h"
 #include "exec/wait.h"
 #include "sched/placement.h"
+#include "sched/predict.h"
 
 #include <stdio.h>
 
@@ -48,8 +50,11 @@ static bool is_brief(const struct job *job) {
 }
 
 static void perform_and_finish(struct agenda *agenda, struct job *job) {
-  irt_status status = job_try_start(job) ? perform_on_host(job) : IRT_OK;
-  if (status != IRT_OK) flow_fail(job, status);
+  if (job_try_start(job)) {
+    if (agenda->runtime->observed) observe_start(job);
+    irt_status status = perform_on_host(job);
+    if (status != IRT_OK) flow_fail(job, status);
+  }
   finish(agenda, job);
 }
 
@@ -102,6 +107,8 @@ static bool place(struct agenda *agenda, struct job *job) {
 
 static bool await_inputs(struct job *job) {
   job->is.first_edge = 0;
+  if (job->is.kind == JOB_TRANSFER)
+    job->is.timed = job->is.teaches = predict_wants_transfer_timed(&job->runtime->machine, job);
   bool blocks = job->is.domain && prepare_host_end(job);
   return await_edges(job, blocks ? UNTIL_FINISHED : UNTIL_ORDERABLE);
 }

@@ -63,8 +63,6 @@ bool irt_task_cancel(irt_task task) {
   return cancelled;
 }
 
-void irt_report_unseen(irt_runtime *runtime) { failures_flush(&runtime->failures); }
-
 void irt_acknowledge(irt_runtime *runtime, uint64_t failure) {
   failures_acknowledge(&runtime->failures, failure);
 }

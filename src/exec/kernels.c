@@ -1,6 +1,5 @@
 /* A runtime's kernels. */
-#include "exec/domain.h"
-#include "sched/model.h"
+#include "exec/models.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +18,7 @@ static irt_status add_variants(irt_kernel *kernel) {
     if (!variant->version) continue;
     variant->model = calloc(1, sizeof *variant->model);
     if (!variant->model) return out_of_memory();
+    exchange_kernel_model(kernel, i, MODEL_LOAD);
     kernel->devices |= domain->devices;
   }
   return IRT_OK;
@@ -30,11 +30,11 @@ irt_status irt_kernel_create(irt_runtime *runtime, const irt_kernel_desc *desc,
   if (!kernel) return out_of_memory();
   kernel->refs = 1;
   kernel->runtime = runtime;
+  irt_status status = kernel_desc_copy(desc, &kernel->desc);
+  if (status == IRT_OK) status = add_variants(kernel);
   lock_take(&runtime->lock);
   list_append(&runtime->kernels, &kernel->link);
   lock_drop(&runtime->lock);
-  irt_status status = kernel_desc_copy(desc, &kernel->desc);
-  if (status == IRT_OK) status = add_variants(kernel);
   if (status == IRT_OK)
     *created = kernel;
   else
@@ -52,6 +52,7 @@ void kernel_destroy(irt_kernel *kernel) {
     struct variant *variant = &kernel->variants[i];
     if (variant_built(variant) && !variant->failure)
       domain->backend->discard(domain->context, variant->program);
+    exchange_kernel_model(kernel, i, MODEL_SAVE);
     cause_release(variant->failure);
     free(variant->model);
   }

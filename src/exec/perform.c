@@ -15,6 +15,14 @@ struct outlet {
   void *stream;
 };
 
+bool enter_host_function(void) {
+  bool was_inside = in_host_function;
+  in_host_function = true;
+  return was_inside;
+}
+
+void leave_host_function(bool was_inside) { in_host_function = was_inside; }
+
 irt_status refuse_in_host_function(const char *action) {
   return in_host_function ? irt_fail(IRT_INVALID, "a host task cannot %s", action) : IRT_OK;
 }
@@ -82,7 +90,7 @@ bool copy_ends(const struct job *job, struct replica **to, struct replica **from
   return *from != NULL;
 }
 
-static size_t copied_bytes(const struct job *job) {
+size_t copied_bytes(const struct job *job) {
   if (job->is.kind == JOB_COPY) return job->operands.items[0].view->bytes;
   return box_volume(&job->transfer.box) * job->transfer.to->element_size;
 }
@@ -152,10 +160,9 @@ static irt_status call(const struct job *job) {
   }
   if (job->runtime->check) TRY(scramble_outputs((struct outlet){0}, job));
   irt_fail(IRT_OK, "a host function failed and gave no reason");
-  bool was_inside = in_host_function;
-  in_host_function = true;
+  bool was_inside = enter_host_function();
   irt_status status = job->call.function(job->call.user, data);
-  in_host_function = was_inside;
+  leave_host_function(was_inside);
   return status;
 }
 
@@ -177,9 +184,9 @@ static irt_status perform(struct outlet outlet, const struct job *job) {
 }
 
 irt_status perform_on_host(struct job *job) {
-  double start = job->is.timed ? irt_now() : 0;
+  if (job->is.timed) job->is.start = irt_now();
   irt_status status = perform((struct outlet){0}, job);
-  if (job->is.timed) job->is.seconds = (float)(irt_now() - start);
+  if (job->is.timed) job->is.seconds = (float)(irt_now() - job->is.start);
   return status;
 }
 

@@ -10,9 +10,15 @@ irt_status perform_in_stream(struct job *job, const irt_backend *backend, void *
 /* The replicas that a transfer or a copy moves data between. False for other jobs. */
 bool copy_ends(const struct job *job, struct replica **to, struct replica **from);
 
+size_t copied_bytes(const struct job *job);
+
 /* Pins the host's side of an accelerator's copy, if it has one. True if the copy will block the
  * thread that enqueues it. */
 bool prepare_host_end(const struct job *job);
+
+/* Round any call to the user's code. The first returns what the second takes. */
+bool enter_host_function(void);
+void leave_host_function(bool was_inside);
 
 /* Fails if this thread is inside a host function. `action` completes "cannot ...". */
 irt_status refuse_in_host_function(const char *action);

@@ -1,10 +1,13 @@
 /* Making and ending a runtime, and what users ask about it. */
 #include "base/thread.h"
-#include "exec/domain.h"
+#include "exec/models.h"
+#include "exec/observe.h"
 #include "exec/submit.h"
 #include "exec/wait.h"
 #include "task/order.h"
+#include "trace/recorder.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -20,6 +23,7 @@ static irt_status copy_setting(const char *setting, const char **copy) {
 
 static irt_status set_up(irt_runtime *runtime, const irt_config *config) {
   runtime->check = config->check;
+  runtime->shows_progress = config->progress && isatty(STDERR_FILENO);
   runtime->jobs.runtime = runtime;
   list_init(&runtime->kernels);
   list_init(&runtime->leases);
@@ -31,7 +35,12 @@ static irt_status set_up(irt_runtime *runtime, const irt_config *config) {
   TRY(host_init(&runtime->host, config->threads ? config->threads : usable_cores()));
   TRY(copy_setting(config->cache_dir, &runtime->backend_config.cache_dir));
   TRY(copy_setting(config->compiler, &runtime->backend_config.compiler));
+  if (config->cache_dir && asprintf(&runtime->model_dir, "%s/models", config->cache_dir) < 0) {
+    runtime->model_dir = NULL;
+    return out_of_memory();
+  }
   TRY(discover(runtime, config));
+  TRY(observe_open(runtime, config));
   return policies_add_builtins(&runtime->policies, &runtime->machine);
 }
 
@@ -88,6 +97,7 @@ static void free_lists(irt_runtime *runtime) {
   }
   free(runtime->absences.items);
   free(runtime->drivers.items);
+  free(runtime->model_dir);
   free(runtime->machine.offers.items);
   free((void *)runtime->backend_config.cache_dir);
   free((void *)runtime->backend_config.compiler);
@@ -99,11 +109,24 @@ void irt_destroy(irt_runtime *runtime) {
   for (unsigned i = 0; i < runtime->domain_count; i++) domain_stop(runtime->domains[i]);
   host_destroy(&runtime->host);
   failures_flush(&runtime->failures);
+  recorder_close(runtime->recorder);
   policies_destroy(&runtime->policies);
   close_devices(runtime);
   job_pool_destroy(&runtime->jobs);
   free_lists(runtime);
   free(runtime);
+}
+
+void irt_flush_reports(irt_runtime *runtime) {
+  failures_flush(&runtime->failures);
+  if (runtime->recorder) recorder_flush(runtime->recorder);
+  lock_take(&runtime->lock);
+  LIST_EACH (link, &runtime->kernels)
+    for (unsigned i = 0; i < runtime->domain_count; i++)
+      exchange_kernel_model(CONTAINER_OF(link, irt_kernel, link), i, MODEL_SAVE);
+  lock_drop(&runtime->lock);
+  for (unsigned i = 0; i < runtime->domain_count; i++)
+    exchange_link_models(runtime->domains[i], MODEL_SAVE);
 }
 
 /* ---- Questions ---- */
@@ -121,7 +144,7 @@ const char *irt_absent_backend(const irt_runtime *runtime, unsigned index, const
 }
 
 irt_stats irt_get_stats(const irt_runtime *runtime) {
-  return (irt_stats){.tasks = PEEK(runtime->submitted),
+  return (irt_stats){.tasks = PEEK(runtime->submitted) - PEEK(runtime->refused),
                      .h2d = PEEK(runtime->copies[H2D]),
                      .d2h = PEEK(runtime->copies[D2H]),
                      .d2d = PEEK(runtime->copies[D2D]),

@@ -3,10 +3,14 @@
 #include "exec/domain.h"
 #include "exec/perform.h"
 
+#include <math.h>
+
 /* A shorter job gains less from a stream of its own than the events would cost. */
 static const float LONG_SECONDS = 20e-6F;
 /* A kernel with this many items fills the device, and would only slow its neighbours. */
 static const float SATURATING_ITEMS = 1 << 20;
+
+static const double ANCHOR_SECONDS = 0.1;
 
 enum { MAX_UNMARKED = 64 };
 
@@ -110,7 +114,10 @@ irt_status streams_enqueue(struct domain *domain, struct job *job) {
   for (unsigned i = 0; i < job->edges.count; i++)
     if (is_live(&job->edges.items[i], domain)) TRY(follow_edge(stream, &job->edges.items[i]));
   append(stream, job);
-  if (job->is.timed) TRY(record(stream, true, &job->start_event));
+  if (job->is.timed) {
+    job->is.start = irt_now();
+    TRY(record(stream, true, &job->start_event));
+  }
   TRY(perform_in_stream(job, domain->backend, stream->handle));
   bool marks = job->is.timed || is_long(job) || stream->unmarked == MAX_UNMARKED;
   return marks ? mark_last(stream) : IRT_OK;
@@ -150,13 +157,31 @@ irt_status streams_poll(struct domain *domain) {
   return IRT_OK;
 }
 
-static void release_events(const struct domain *domain, struct job *job) {
+/* A job started after it was enqueued and ended before now, so those two moments keep the device's
+ * clock in step with the host's. Drivers give short intervals more exactly, so the anchor moves. */
+static void place_in_time(struct domain *domain, struct job *job) {
+  struct device_clock *clock = &domain->clock;
+  double since = 0;
+  if (clock->anchor && domain->backend->event_seconds(domain->context, clock->anchor,
+                                                      job->start_event, &since) == IRT_OK) {
+    double latest = irt_now() - job->is.seconds;
+    job->is.start = fmin(fmax(clock->anchor_time + since, job->is.start), latest);
+    clock->anchor_time = job->is.start - since;
+    if (since < ANCHOR_SECONDS) return;
+  }
+  void *old = clock->anchor;
+  *clock = (struct device_clock){job->start_event, job->is.start};
+  job->start_event = old;
+}
+
+static void release_events(struct domain *domain, struct job *job) {
   const irt_backend *backend = domain->backend;
   double seconds = 0;
   job->is.timed =
       job->start_event && job->end_event && !domain->lost &&
       backend->event_seconds(domain->context, job->start_event, job->end_event, &seconds) == IRT_OK;
   job->is.seconds = (float)seconds;
+  if (job->is.timed && domain->runtime->recorder) place_in_time(domain, job);
   if (job->start_event) backend->event_release(domain->context, job->start_event);
   if (job->end_event) backend->event_release(domain->context, job->end_event);
 }

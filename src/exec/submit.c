@@ -27,6 +27,8 @@ static irt_status add_commands(struct ordering *task, const irt_task_desc *desc)
   if (!desc->command_count) return append_job(task, JOB_EMPTY);
   for (size_t i = 0; i < desc->command_count; i++) {
     TRY(append_job(task, JOB_EMPTY));
+    task->tail->is.command = (unsigned)i + 1;
+    task->tail->is.command_kind = desc->commands[i].kind;
     TRY(command_compile(task->tail, &desc->commands[i]));
   }
   return IRT_OK;
@@ -38,6 +40,7 @@ static irt_status add_dependencies(struct job *head, const irt_task_desc *desc) 
     if (!earlier.slot || job_of_ticket(earlier)->runtime != head->runtime)
       return irt_fail(IRT_INVALID, "dependency %zu is no task of this runtime", i + 1);
     TRY(job_depend(head, earlier));
+    if (head->runtime->recorder) TRY(job_note_lineage(head, earlier));
   }
   return IRT_OK;
 }
@@ -109,12 +112,13 @@ static irt_status describe_task(irt_runtime *runtime, struct ordering *task,
   return add_placement(runtime, task->head, desc);
 }
 
-static void discard(const struct ordering *task) {
+static irt_status discard(const struct ordering *task, irt_status status) {
   for (struct job *job = task->head, *next; job; job = next) {
     next = job->next;
     release_holdings(job);
     job_release(job);
   }
+  return status;
 }
 
 /* ---- Setting them going ---- */
@@ -128,11 +132,23 @@ static void set_going(struct job *first, struct heap_item turn) {
   }
 }
 
-static irt_status order_or_discard(irt_runtime *runtime, struct ordering *task, irt_status status) {
+static irt_status put_in_order(irt_runtime *runtime, struct ordering *task) {
   task->exact = PEEK(runtime->lease_count) > 0; /* a needless edge to a lease could deadlock */
-  if (status == IRT_OK) status = order_task(task);
+  irt_status status = order_task(task);
   if (task->joins) set_going(task->joins, (struct heap_item){0});
-  if (status != IRT_OK) discard(task);
+  return status;
+}
+
+/* Other tasks learn a task's number from the order, so it has one before it can be refused. */
+static irt_status number_and_order(irt_runtime *runtime, struct ordering *task, uint64_t *number) {
+  *number = atomic_fetch_add(&runtime->submitted, 1) + 1;
+  job_set_generation(task->tail, *number);
+  task->traced = runtime->recorder != NULL;
+  irt_status status = put_in_order(runtime, task);
+  if (status == IRT_OK) return IRT_OK;
+  TALLY(runtime->refused, 1);
+  atomic_fetch_add(&runtime->finished, 1);
+  bell_ring(&runtime->bell);
   return status;
 }
 
@@ -140,9 +156,10 @@ irt_status irt_submit(irt_runtime *runtime, const irt_task_desc *desc, irt_task 
   TRY(refuse_in_host_function("submit"));
   wait_for_room_in_window(runtime);
   struct ordering task = {.pool = &runtime->jobs};
-  TRY(order_or_discard(runtime, &task, describe_task(runtime, &task, desc)));
-  struct heap_item turn = {.sequence = atomic_fetch_add(&runtime->submitted, 1) + 1,
-                           .priority = desc->priority};
+  struct heap_item turn = {.priority = desc->priority};
+  irt_status status = describe_task(runtime, &task, desc);
+  if (status == IRT_OK) status = number_and_order(runtime, &task, &turn.sequence);
+  if (status != IRT_OK) return discard(&task, status);
   task.tail->is.is_task = true;
   if (handle) {
     POKE(task.tail->refs,
@@ -163,7 +180,9 @@ static irt_status describe_access(struct ordering *task, enum job_kind kind, irt
 irt_status submit_access(irt_runtime *runtime, enum job_kind kind, irt_dmem *view, irt_mode mode,
                          struct ticket *submitted) {
   struct ordering task = {.pool = &runtime->jobs};
-  TRY(order_or_discard(runtime, &task, describe_access(&task, kind, view, mode)));
+  irt_status status = describe_access(&task, kind, view, mode);
+  if (status == IRT_OK) status = put_in_order(runtime, &task);
+  if (status != IRT_OK) return discard(&task, status);
   *submitted = job_ticket(job_retain(task.head));
   set_going(task.head, (struct heap_item){.sequence = PEEK(runtime->submitted)});
   return IRT_OK;

@@ -2,6 +2,7 @@
 
 #include "exec/domain.h"
 #include "exec/perform.h"
+#include "exec/progress.h"
 
 #include <math.h>
 #include <sched.h>
@@ -18,6 +19,7 @@ struct goal {
   enum { JOB_FINISHED, JOB_STARTED, ALL_FINISHED, WINDOW_OPEN } kind;
   irt_runtime *runtime;
   struct ticket job;
+  struct progress progress;
 };
 
 static bool is_met(const struct goal *goal) {
@@ -35,7 +37,11 @@ static bool is_met(const struct goal *goal) {
 
 /* ---- Being of use ---- */
 
-static bool help_host(const struct goal *goal) {
+static void show_progress(struct goal *goal) {
+  if (goal->runtime->shows_progress) progress_update(&goal->progress, goal->runtime);
+}
+
+static bool help_host(struct goal *goal) {
   struct host_pool *pool = &goal->runtime->host;
   if (!PEEK(pool->takeable)) return false;
   struct shift shift = {0};
@@ -43,6 +49,7 @@ static bool help_host(const struct goal *goal) {
   if (!job) return false;
   do {
     flow_perform(job, &shift);
+    show_progress(goal);
   } while (!is_met(goal) && !PEEK(goal->runtime->posted) && (job = host_take(pool, &shift)));
   if (job) host_leave(pool, &shift);
   return true;
@@ -90,12 +97,17 @@ static irt_status sleep_on(const struct goal *goal, double seconds) {
   return IRT_OK;
 }
 
+/* Another thread's submission could yet tie this wait to a lease. */
+static double longest_sleep(const irt_runtime *runtime) {
+  return runtime->shows_progress || PEEK(runtime->lease_count) ? PROGRESS_SECONDS : BELL_FOR_EVER;
+}
+
 static irt_status pause_for(const struct goal *goal, double waited, bool polling) {
   bool core_to_spare = PEEK(goal->runtime->host.free_cores) > 0;
   if (waited < SPIN_SECONDS && core_to_spare)
     cpu_relax();
   else if (!polling)
-    return sleep_on(goal, PEEK(goal->runtime->lease_count) ? LONGEST_NAP * 64 : BELL_FOR_EVER);
+    return sleep_on(goal, longest_sleep(goal->runtime));
   else if (waited < POLLING_SECONDS && core_to_spare)
     sched_yield();
   else
@@ -103,8 +115,9 @@ static irt_status pause_for(const struct goal *goal, double waited, bool polling
   return IRT_OK;
 }
 
-static irt_status pursue(const struct goal *goal) {
+static irt_status work_towards(struct goal *goal) {
   for (double idle_since = 0; !is_met(goal);) {
+    show_progress(goal);
     bool polling = false;
     if (inbox_run_one(goal->runtime) || poll_domains(goal->runtime, &polling) || help_host(goal)) {
       idle_since = 0;
@@ -117,14 +130,22 @@ static irt_status pursue(const struct goal *goal) {
   return IRT_OK;
 }
 
+static irt_status pursue(struct goal *goal) {
+  irt_status status = work_towards(goal);
+  progress_erase(&goal->progress);
+  return status;
+}
+
 /* ---- The waits ---- */
 
 irt_status wait_until_finished(struct ticket job) {
-  return pursue(&(struct goal){JOB_FINISHED, job_of_ticket(job)->runtime, job});
+  return pursue(
+      &(struct goal){.kind = JOB_FINISHED, .runtime = job_of_ticket(job)->runtime, .job = job});
 }
 
 irt_status wait_until_started(struct ticket job) {
-  return pursue(&(struct goal){JOB_STARTED, job_of_ticket(job)->runtime, job});
+  return pursue(
+      &(struct goal){.kind = JOB_STARTED, .runtime = job_of_ticket(job)->runtime, .job = job});
 }
 
 irt_status wait_for_all(irt_runtime *runtime) {

@@ -46,7 +46,15 @@ struct buffer {
   struct box whole;
 };
 
-/* Never changes. The user's handle and each job that names it hold references. */
+/* For sched/habit.h. */
+struct habit {
+  atomic_uint place; /* 1 + the index of the device that it was last sent to */
+  atomic_uint stay, bounces;
+  atomic_bool written;
+  _Atomic float pull_rate;
+};
+
+/* The user's handle and each job that names it hold references. */
 struct irt_dmem {
   atomic_uint refs;
   struct buffer *buffer;
@@ -54,6 +62,7 @@ struct irt_dmem {
   bool whole;
   bool dense; /* the host uses it in place: it is one run of the home */
   struct link link;
+  struct habit habit;
   struct box box;
 };
 

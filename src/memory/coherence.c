@@ -323,6 +323,8 @@ static double missing_share(const irt_dmem *view, const struct node *node) {
 }
 
 size_t coherence_missing_bytes(const irt_dmem *view, const struct node *node) {
+  const struct replica *home = node_is_host(node) ? view->buffer->home : NULL;
+  if (home && PEEK(home->settled)) return 0;
   lock_take(&view->buffer->state_lock);
   double share = missing_share(view, node);
   lock_drop(&view->buffer->state_lock);

@@ -1,12 +1,32 @@
-/* The `auto` policy. */
+/* The `auto` policy: the device where a task would finish first. docs/policies.md has the rules. */
 #include "sched/builtin.h"
+#include "sched/habit.h"
 #include "sched/predict.h"
 
 #include <math.h>
 
+/* A device that is this much slower adds too little to be worth a mistaken prediction. */
+static const double SLOWEST_HELPER = 20;
+/* Its time is stretched by this, so that it is not the one that everything ends up waiting for. */
+static const double HELPER_MARGIN = 1.25;
+/* A device is tried if it is guessed to take at most this multiple of the best time. */
+static const double TRIAL_FACTOR = 4;
+/* What it costs to drain an accelerator's queue, and fill it again later. */
+static const double STALL_SECONDS = 100e-6;
+
+struct option {
+  const struct device *device;
+  struct prediction run;
+  double wait;  /* until the device and the predecessors are through */
+  double moves; /* that this task would wait for */
+  double rent;  /* their share, if later tasks are expected to use the data where it goes */
+  double later; /* moves that the choice is expected to cause afterwards */
+};
+
+/* ---- Weighing one device ---- */
+
 /* Predecessors that are enqueued on an accelerator hold the job up wherever it runs. */
-static double seconds_until_ready(const struct job *job) {
-  const struct job *head = job->is.head;
+static double seconds_until_ready(const struct job *head) {
   double latest = 0;
   for (unsigned i = 0; i < head->edges.count; i++) {
     const struct spot *spot = &head->edges.items[i].spot;
@@ -15,22 +35,115 @@ static double seconds_until_ready(const struct job *job) {
   return latest;
 }
 
+/* The device that wrote the view last, or else the host. */
+static const struct device *holder_of(const struct machine *machine, const irt_dmem *view) {
+  irt_device_set writers = coherence_writers(view);
+  return writers ? &machine->devices[take_lowest(&writers)] : machine->host;
+}
+
+static void weigh_input(const struct machine *machine, const irt_dmem *view,
+                        struct option *option) {
+  size_t missing = coherence_missing_bytes(view, option->device->node);
+  if (!missing) return;
+  const struct device *holder = holder_of(machine, view);
+  double move = predict_transfer(machine, holder, option->device, missing);
+  double stall = !device_is_host(holder) && device_queued(holder) ? STALL_SECONDS : 0;
+  option->moves += move + stall;
+  option->rent += (move + stall) / habit_expected_uses(view);
+}
+
+static void weigh_output(const struct machine *machine, const irt_dmem *view, bool is_fastest,
+                         struct option *option) {
+  const struct device *device = option->device;
+  if (!device_is_host(device) && habit_pull_rate(view) > 0)
+    option->later +=
+        habit_pull_rate(view) * predict_transfer(machine, device, machine->host, view->bytes);
+  const struct device *holder = is_fastest ? device : holder_of(machine, view);
+  if (holder->node != device->node && !device_is_host(holder))
+    option->later += predict_transfer(machine, device, holder, view->bytes);
+}
+
+static void weigh(const struct machine *machine, const struct job *job, bool is_fastest,
+                  struct option *option) {
+  EACH_ACCESS (access, job) {
+    if (access->on_host) continue;
+    if (access->mode & IRT_READ) weigh_input(machine, access->view, option);
+    if (access->mode & IRT_WRITE) weigh_output(machine, access->view, is_fastest, option);
+  }
+}
+
+/* ---- Choosing ---- */
+
+static double finish_of(const struct option *option, bool is_fastest) {
+  double work = is_fastest ? option->run.seconds + option->rent
+                           : (option->run.seconds + option->moves) * HELPER_MARGIN;
+  return option->wait + work + option->later;
+}
+
+/* A slower device may be chosen to spare moves. To spare a queue, it must have been measured. */
+static bool is_eligible(const struct option *option, const struct option *fastest) {
+  if (option->run.seconds + option->moves <= fastest->run.seconds + fastest->rent + fastest->later)
+    return true;
+  if (option->run.seconds <= fastest->run.seconds) return true;
+  return option->run.measured && option->run.seconds <= SLOWEST_HELPER * fastest->run.seconds;
+}
+
+/* Guesses are crude, so one that loses narrowly is put to the test, a task at a time. */
+static bool deserves_trial(const struct option *option, const struct option *best) {
+  return best->run.measured && !option->run.measured && !device_queued(option->device) &&
+         option->run.seconds + option->moves <
+             TRIAL_FACTOR * (best->run.seconds + best->rent + best->later);
+}
+
+static const struct option *choose(const struct option *options, unsigned count,
+                                   const struct option *fastest) {
+  const struct option *best = fastest;
+  double earliest = finish_of(fastest, true);
+  for (const struct option *option = options; option < options + count; option++) {
+    double finish = finish_of(option, option->run.seconds <= fastest->run.seconds);
+    if (finish >= earliest || !is_eligible(option, fastest)) continue;
+    earliest = finish;
+    best = option;
+  }
+  for (const struct option *option = options; option < options + count; option++)
+    if (deserves_trial(option, best)) return option;
+  return best;
+}
+
+static const struct device *earliest_of(const struct machine *machine, const struct job *job,
+                                        irt_device_set offered) {
+  struct option options[IRT_MAX_DEVICES];
+  struct option *fastest = options;
+  unsigned count = 0;
+  double ready = seconds_until_ready(job->is.head);
+  EACH_DEVICE (index, offered) {
+    const struct device *device = &machine->devices[index];
+    struct option *option = &options[count++];
+    *option = (struct option){.device = device,
+                              .run = predict(machine, job, device),
+                              .wait = fmax(ready, device_seconds_until_free(device))};
+    if (option->run.seconds < fastest->run.seconds) fastest = option;
+  }
+  for (struct option *option = options; option < options + count; option++)
+    weigh(machine, job, option->run.seconds <= fastest->run.seconds, option);
+  return choose(options, count, fastest)->device;
+}
+
+/* Nothing beats running at once on the calling thread, and asking costs more than such a task. */
+static bool is_brief_at_home(const struct machine *machine, const struct job *job) {
+  if (!prediction_is_brief(predict(machine, job, machine->host))) return false;
+  return seconds_until_ready(job->is.head) == 0 && !predict_missing_bytes(job, machine->host);
+}
+
 irt_device_set select_earliest(struct machine *machine, irt_policy *policy, const struct job *job,
                                irt_device_set offered) {
   (void)policy;
   if (offered & machine->primary) offered &= machine->primary;
   if (!(offered & (offered - 1))) return offered;
-  double ready = seconds_until_ready(job);
-  double earliest = INFINITY;
-  irt_device_set best = offered & -offered;
-  EACH_DEVICE (index, offered) {
-    const struct device *device = &machine->devices[index];
-    double finish = fmax(ready, device_seconds_until_free(device)) +
-                    predict_transfer_seconds(predict_missing_bytes(job, device)) +
-                    predict(machine, job, device).seconds;
-    if (finish >= earliest) continue;
-    earliest = finish;
-    best = BIT(index);
-  }
-  return best;
+  irt_device_set host = offered & device_as_set(machine->host);
+  if (host && is_brief_at_home(machine, job)) return host;
+  EACH_ACCESS (access, job) habit_look(machine, access->view);
+  const struct device *device = earliest_of(machine, job, offered);
+  EACH_ACCESS (access, job) habit_note(access->view, access->mode, device);
+  return BIT(device->index);
 }

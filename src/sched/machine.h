@@ -4,6 +4,8 @@
 
 #include "task/job.h"
 
+enum { LINK_IN, LINK_OUT, LINKS };
+
 /* A device's work is counted in predicted nanoseconds, on two odometers. A job's `due` is what
  * `placed` read once the job was on it, so the distance from `finished` is the time to its end. */
 struct device {
@@ -16,6 +18,7 @@ struct device {
   unsigned cores;    /* 1 on an accelerator, which takes jobs as a whole */
   bool is_cpu;
   struct node *node;
+  struct model *links; /* to and from host memory; NULL for the host */
   struct domain *domain;
   irt_device_info info;
   char name[32];

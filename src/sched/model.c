@@ -27,13 +27,17 @@ void workload_measure(struct job *job) {
   size_t bytes = 0;
   EACH_ACCESS (access, job) bytes += access->view->bytes;
   workload->bytes = (float)(ptrdiff_t)bytes;
-  if (job->is.kind != JOB_KERNEL) return;
+  if (!job->is.kernel) return;
   const size_t *size = job->range.size;
   if (job->range.dims) workload->items = (float)(ptrdiff_t)(size[0] * size[1] * size[2]);
   uint64_t key = magnitude(workload->items) << 10 | magnitude(workload->bytes);
   for (unsigned i = 0; i < job->operands.count; i++)
     key = key * 37 + integer_magnitude(&job->is.kernel->desc->params[i], &job->operands.items[i]);
   workload->key = scramble(key) | BIT(63);
+}
+
+struct workload workload_of_transfer(size_t bytes) {
+  return (struct workload){.key = bit_length(bytes), .bytes = (float)bytes};
 }
 
 /* ---- Looking up ---- */
@@ -105,5 +109,6 @@ void model_record(struct model *model, const struct workload *workload, enum wid
   if (!entry) entry = replace_least_known(model, workload);
   add_sample(&entry->timings[width], seconds * PEEK(entry->size) / workload_size(workload));
   POKE(entry->key, workload->key);
+  model->has_learned = true;
   lock_drop(&model->lock);
 }

@@ -1,4 +1,4 @@
-/* How long one kernel has taken on one piece of hardware, by the size of its launches. Reading
+/* How long one kernel, or one link, has taken on one piece of hardware, by size. Reading
  * takes no lock: a torn entry spoils one prediction, and nothing else. */
 #ifndef IRT_MODEL_H
 #define IRT_MODEL_H
@@ -24,11 +24,15 @@ struct model_entry {
 
 struct model {
   struct lock lock; /* a leaf, for writers */
+  bool is_kept;     /* between runs */
+  bool has_learned; /* since it was loaded */
   _Atomic uint64_t used;
   struct model_entry entries[MODEL_ENTRIES];
 };
 
 void workload_measure(struct job *job);
+
+struct workload workload_of_transfer(size_t bytes);
 
 /* What a kernel's time is scaled by. */
 static inline float workload_size(const struct workload *workload) {

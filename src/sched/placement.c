@@ -9,10 +9,6 @@ enum { HOST_SAMPLING = 64, ACCELERATOR_SAMPLING = 1024 };
 static const float ALWAYS_TIMED_ON_HOST = 5e-6F;
 static const float ALWAYS_TIMED_ON_ACCELERATOR = 200e-6F;
 
-/* Handing a shorter kernel to another thread would cost more than running it. It never stands in a
- * queue, so it is no load either. */
-static const float BRIEF_SECONDS = 1.5e-6F;
-
 /* ---- Loads ---- */
 
 static uint64_t load_of(const struct job *job) { return (uint64_t)job->is.weight << 32 | 1; }
@@ -44,10 +40,10 @@ static void load_onto(struct machine *machine, struct job *job, struct device *d
   struct prediction prediction = predict(machine, job, device);
   put_on(job, device);
   job->is.predicted = prediction.seconds;
-  job->is.timed = job->is.reports || (job->is.kind == JOB_KERNEL && worth_timing(job, prediction));
-  job->is.brief = device_is_host(device) && prediction.samples >= MODEL_WINDOW &&
-                  prediction.cores == 1 && prediction.seconds < BRIEF_SECONDS;
-  if (job->is.brief) return;
+  job->is.teaches = job->is.kind == JOB_KERNEL && worth_timing(job, prediction);
+  job->is.timed = job->is.reports || job->is.teaches;
+  job->is.brief = device_is_host(device) && prediction_is_brief(prediction);
+  if (job->is.brief) return; /* it never stands in a queue */
   job->is.weight = prediction.cores;
   job->is.spot.device = device;
   job->is.spot.due = TALLY(device->placed, nanoseconds_of(job)) + nanoseconds_of(job);

@@ -1,12 +1,13 @@
-/* How long a job will take on a device: from its model, or else from what the hardware is. */
+/* How long a job or a transfer will take: from models, or else from what the hardware is. */
 #ifndef IRT_PREDICT_H
 #define IRT_PREDICT_H
 
 #include "sched/machine.h"
+#include "sched/model.h"
 
 struct prediction {
   float seconds;
-  unsigned samples; /* of this size, on this device, at this width; 0 for a guess */
+  unsigned samples; /* of this size, on this device, at this width */
   bool measured;    /* at this size on this device, if perhaps at another width */
   unsigned cores;   /* 1, or all of the host's */
 };
@@ -14,12 +15,22 @@ struct prediction {
 struct prediction predict(const struct machine *machine, const struct job *job,
                           const struct device *device);
 
-/* Feeds a kernel's measured time to its model. */
-void predict_learn(const struct job *job);
+/* On the host: handing the kernel to another thread would cost more than running it. */
+static inline bool prediction_is_brief(struct prediction prediction) {
+  return prediction.samples >= MODEL_WINDOW && prediction.cores == 1 &&
+         prediction.seconds < 1.5e-6F;
+}
 
 /* Bytes of the job's inputs that `device` lacks. */
 size_t predict_missing_bytes(const struct job *job, const struct device *device);
 
-double predict_transfer_seconds(size_t bytes);
+double predict_transfer(const struct machine *machine, const struct device *from,
+                        const struct device *to, size_t bytes);
+
+/* Whether a transfer's time would teach anything. */
+bool predict_wants_transfer_timed(const struct machine *machine, const struct job *transfer);
+
+/* Feeds the measured time of a kernel or a transfer to its model. */
+void predict_learn(const struct machine *machine, const struct job *job);
 
 #endif

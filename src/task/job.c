@@ -34,7 +34,8 @@ struct job *job_new(struct job_pool *pool, enum job_kind kind) {
   clear_small(&job->is, sizeof job->is);
   job->is.kind = kind;
   job->is.head = job;
-  job->operands.count = job->text.count = 0;
+  job->operands.count = job->lineage.count = 0;
+  job_set_generation(job, NOT_A_TASK | ++job->lives);
   POKE(job->refs, 1);
   POKE(job->verdict, NULL);
   POKE(job->chosen, NULL);
@@ -61,6 +62,7 @@ void job_pool_destroy(struct job_pool *pool) {
       free(job->operands.items);
       free(job->edges.items);
       free(job->text.items);
+      free(job->lineage.items);
       free(job);
     }
   }
@@ -106,6 +108,16 @@ irt_status job_depend(struct job *job, struct ticket earlier) {
   TRY(edge_to(job, earlier, &edge));
   if (!edge->carries_failure) job_retain(job_of_ticket(earlier));
   edge->carries_failure = true;
+  return IRT_OK;
+}
+
+irt_status job_note_lineage(struct job *job, struct ticket earlier) {
+  if (!earlier.slot || earlier.generation & NOT_A_TASK) return IRT_OK;
+  unsigned count = job->lineage.count;
+  for (unsigned i = count; i > 0 && count - i < EDGES_COMPARED; i--)
+    if (job->lineage.items[i - 1] == earlier.generation) return IRT_OK;
+  TRY(ARRAY_RESERVE(job->lineage, 1));
+  ARRAY_APPEND(job->lineage) = earlier.generation;
   return IRT_OK;
 }
 

@@ -115,11 +115,14 @@ struct job {
     irt_kernel *kernel;
     const char *name; /* of a head, in `text` after its metadata */
     unsigned meta_size;
+    unsigned command; /* counts its task's from 1; 0 if it is none */
+    irt_command_kind command_kind;
     struct workload workload;
 
     struct device *device; /* NULL for a transfer */
     struct domain *domain; /* NULL on the host */
     struct spot spot;
+    double start;             /* like `seconds`, known only if `timed` */
     float predicted, seconds; /* the second is measured only if `timed` */
     unsigned weight;          /* cores counted in its device's load; 0 if it is not counted */
     unsigned cores;           /* that it leased on the host */
@@ -128,12 +131,15 @@ struct job {
     bool brief;               /* a kernel that is run by whichever thread finds it ready */
     bool admitted;            /* counted in its domain's look-ahead */
     bool timed;
-    bool reports; /* to its policy's `done` */
+    bool teaches;    /* its time goes to a model */
+    bool is_unasked; /* a transfer that no task caused */
+    bool reports;    /* to its policy's `done` */
   } is;
 
   ARRAY_OF(struct operand) operands;
   ARRAY_OF(struct edge) edges;
   ARRAY_OF(char) text;
+  ARRAY_OF(uint64_t) lineage; /* for a trace: the tasks that it follows, finished or not */
   union {
     irt_range range;
     struct transfer transfer;
@@ -155,6 +161,7 @@ struct job {
   irt_runtime *runtime;
   struct job_shard *shard;
   struct job *next_made;
+  uint64_t lives;
 };
 
 enum { JOB_SHARDS = 8 };
@@ -189,6 +196,13 @@ static inline struct ticket job_ticket(struct job *job) {
   return (struct ticket){&job->slot, PEEK(job->slot.generation)};
 }
 
+/* The generation of a task's last job is the task's number. Any other job's has this bit. */
+#define NOT_A_TASK BIT(63)
+
+static inline void job_set_generation(struct job *job, uint64_t generation) {
+  atomic_store_explicit(&job->slot.generation, generation, memory_order_release);
+}
+
 static inline uint64_t job_number(const struct job *job) { return job->is.item.sequence; }
 
 /* The other kinds run on the host, wherever their task was placed. */
@@ -197,11 +211,13 @@ static inline bool job_needs_device(const struct job *job) {
 }
 
 /* The operands that touch data. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `access` is declared here
 #define EACH_ACCESS(access, job)                                                                   \
-  for (struct operand *access = (job)->operands.items, /* NOLINT(bugprone-macro-parentheses) */    \
-           *access##_end = access ? access + (job)->operands.count : NULL;                         \
+  for (struct operand *access = (job)->operands.items,                                             \
+                      *access##_end = access ? access + (job)->operands.count : NULL;              \
        access != access##_end; access++)                                                           \
     if (access->mode)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* ---- Edges ---- */
 
@@ -214,6 +230,8 @@ static inline irt_status job_follow(struct job *job, struct ticket earlier, bool
 
 /* The same for a job that the caller holds, which may have failed already. */
 irt_status job_depend(struct job *job, struct ticket earlier);
+
+irt_status job_note_lineage(struct job *job, struct ticket earlier);
 
 void job_drop_edges(struct job *job);
 

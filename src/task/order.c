@@ -66,8 +66,8 @@ static irt_status new_join(struct ordering *ordering, struct job **join) {
 
 static irt_status make_room_for_reader(struct ordering *ordering, struct cell *cell) {
   if (cell->readers.count < cell->readers.capacity) return IRT_OK;
-  drop_finished_readers(cell);
-  if (cell->readers.count < MAX_READERS / 2)
+  if (!ordering->traced || cell->readers.count >= MAX_READERS) drop_finished_readers(cell);
+  if (cell->readers.count < (ordering->traced ? MAX_READERS : MAX_READERS / 2))
     return ARRAY_RESERVE(cell->readers, cell->readers.count + 1);
   struct job *join;
   TRY(new_join(ordering, &join));
@@ -123,12 +123,22 @@ static irt_status refuse_freed(void) { return irt_fail(IRT_INVALID, "the DMEM ha
 static irt_status simplify(struct ordering *ordering, const struct operand *access) {
   if (access->view->buffer->freed) return refuse_freed();
   const struct box *box = &access->view->box;
-  if (access->mode != IRT_READ || ordering->exact || !has_many_cells(map_of(access), box))
+  if (access->mode != IRT_READ || ordering->exact || ordering->traced ||
+      !has_many_cells(map_of(access), box))
     return IRT_OK;
   return collapse(ordering, map_of(access), box);
 }
 
+/* One that only overwrites follows the last writer by way of the readers, if there are any. */
+static irt_status note_lineage(struct job *job, const struct cell *cell, irt_mode mode) {
+  if (mode != IRT_WRITE || !cell->readers.count) TRY(job_note_lineage(job, cell->writer));
+  for (unsigned i = 0; mode & IRT_WRITE && i < cell->readers.count; i++)
+    TRY(job_note_lineage(job, cell->readers.items[i]));
+  return IRT_OK;
+}
+
 static inline irt_status gather_cell(struct ordering *ordering, struct cell *cell, irt_mode mode) {
+  if (ordering->traced) TRY(note_lineage(ordering->head, cell, mode));
   TRY(job_follow(ordering->head, cell->writer, false));
   return mode & IRT_WRITE ? follow_readers(ordering->head, cell)
                           : make_room_for_reader(ordering, cell);

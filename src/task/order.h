@@ -12,6 +12,7 @@ struct ordering {
   struct job *head, *tail;
   struct job_pool *pool;
   bool exact;        /* no edge may be added that the data does not call for */
+  bool traced;       /* the head's lineage is wanted */
   struct job *joins; /* linked by `next`; the caller starts them, even after a failure */
 };
 

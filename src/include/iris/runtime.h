@@ -74,9 +74,12 @@ typedef struct irt_config {
   size_t arch_count;
   unsigned threads;      /* cores of the host device; by default all that the process may use */
   size_t memory_limit;   /* bytes for each accelerator; by default what it has */
-  const char *cache_dir; /* where compiled kernels are kept; by default they are not */
+  const char *cache_dir; /* for compiled kernels and learned times; by default none */
   const char *compiler;  /* the program that compiles host kernels; by default "cc" */
   bool check;            /* scramble write-only views first, to expose kernels that skip parts */
+  const char *trace;     /* a file for a trace in Chrome's format */
+  const char *history;   /* a file for IRIS's CSV log */
+  bool progress;         /* long waits show a bar, if stderr is a terminal */
 } irt_config;
 
 typedef struct irt_device_info {
@@ -320,8 +323,40 @@ IRT_API size_t irt_poll(irt_runtime *runtime);
 /* Says that a failure from irt_task_query reached the user, so irt_destroy need not print it. */
 IRT_API void irt_acknowledge(irt_runtime *runtime, uint64_t failure);
 
-/* Prints the failures that nobody has seen so far, for a process that exits without irt_destroy. */
-IRT_API void irt_report_unseen(irt_runtime *runtime);
+/* For a process that exits without irt_destroy: prints the failures that nobody has seen, and
+ * writes out the trace and the learned times so far. It neither waits nor calls a driver. */
+IRT_API void irt_flush_reports(irt_runtime *runtime);
+
+/* ---- Hooks ---- */
+
+typedef struct irt_event {
+  uint64_t task;    /* counts submissions from 1 */
+  const char *name; /* the task's, or NULL */
+
+  /* For a task's hooks, these describe its first or its last command. */
+  size_t command; /* an index into the task's commands */
+  irt_command_kind kind;
+  const char *kernel; /* its name, or NULL */
+  int device;         /* -1 for none */
+
+  /* Only afterwards. */
+  irt_status status;
+  const char *message; /* of a failure */
+  double seconds;      /* that the command ran for; measured if there is an after_command hook */
+} irt_event;
+
+/* Called from any thread, several at once. It must not submit or wait. */
+typedef void irt_hook(void *user, const irt_event *event);
+
+/* Any may be NULL. "Before" is just before the command runs or is enqueued on an accelerator.
+ * "After" is before any waiter learns of its end, and comes even if it failed without starting. */
+typedef struct irt_hooks {
+  irt_hook *before_task, *before_command, *after_command, *after_task;
+  void *user;
+} irt_hooks;
+
+/* Copies `hooks`; NULL removes them. No task may be unfinished, and no other thread submit. */
+IRT_API irt_status irt_set_hooks(irt_runtime *runtime, const irt_hooks *hooks);
 
 #ifdef __cplusplus
 }

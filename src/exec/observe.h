@@ -1,0 +1,14 @@
+/* Showing jobs to the user's hooks and to the recorder. */
+#ifndef IRT_OBSERVE_H
+#define IRT_OBSERVE_H
+
+#include "exec/engine.h"
+
+/* Opens the files that `config` asks for, once the devices are known. */
+irt_status observe_open(irt_runtime *runtime, const irt_config *config);
+
+/* For a runtime that is `observed`. No lock may be held. */
+void observe_start(struct job *job);
+void observe_end(struct job *job);
+
+#endif

@@ -1,0 +1,22 @@
+/* Takes records from any thread, and has a thread of its own turn them into text. */
+#ifndef IRT_RECORDER_H
+#define IRT_RECORDER_H
+
+#include "trace/record.h"
+
+struct recorder;
+
+/* Either path may be NULL. The scene is copied, and its strings must outlive the recorder. */
+irt_status recorder_open(const char *trace, const char *history, const struct trace_scene *scene,
+                         struct recorder **recorder);
+
+/* Waits only if the writing is far behind. */
+void recorder_add(struct recorder *recorder, const struct full_record *record);
+
+/* Writes all that was added. */
+void recorder_flush(struct recorder *recorder);
+
+/* Accepts NULL. */
+void recorder_close(struct recorder *recorder);
+
+#endif
