@@ -30,6 +30,27 @@ static inline void *push_bare_userdata(lua_State *L, size_t size) {
 #endif
 }
 
+/* Calls a function that takes and returns nothing; false if it raised. Before 5.2, even pushing a
+ * C function may raise. */
+static inline bool call_protected(lua_State *L, lua_CFunction function) {
+#if LUA_VERSION_NUM >= 502
+  lua_pushcfunction(L, function);
+  return lua_pcall(L, 0, 0, 0) == 0;
+#else
+  return lua_cpcall(L, function, NULL) == 0;
+#endif
+}
+
+/* Of the integer subtype, which came with 5.3. */
+static inline bool is_integer(lua_State *L, int index) {
+#if LUA_VERSION_NUM >= 503
+  return lua_isinteger(L, index);
+#else
+  (void)L, (void)index;
+  return false;
+#endif
+}
+
 static inline bool collector_runs(lua_State *L) {
 #ifdef LUA_GCISRUNNING
   return lua_gc(L, LUA_GCISRUNNING, 0) > 0;

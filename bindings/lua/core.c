@@ -7,6 +7,7 @@
 #include "loan.h"
 #include "mark.h"
 #include "placement.h"
+#include "policy/loading.h"
 #include "program.h"
 #include "raise.h"
 #include "runtime.h"
@@ -20,6 +21,7 @@ static int open_parts(lua_State *L) {
   open_object(L);
   open_session(L);
   open_runtime(L);
+  open_loading(L);
   open_task(L);
   open_placement(L);
   open_dmem(L);

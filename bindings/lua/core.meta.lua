@@ -71,10 +71,15 @@
 ---@field absent fun(): iris.Absence[]
 ---@field stats fun(): table<string, integer>
 ---@field now fun(): number
----@field find_policy fun(name: string): lightuserdata?
----@field set_default_policy fun(policy: lightuserdata)
 ---@field synchronize fun()
 ---@field poll fun(): integer
+---
+---@field find_policy fun(name: string): lightuserdata?
+---@field block_cycle fun(rows: integer, columns: integer): lightuserdata
+---@field set_default_policy fun(policy: lightuserdata)
+---@field load_policy fun(recipe: iris.policy.Recipe): string? why it failed
+---@field policy_state fun(name: string): any, boolean whether it is a Lua policy
+---@field encode fun(plain_data: any): string
 ---
 ---@field dmem fun(type: string, shape: iris.Shape, init: any): iris.Dmem
 ---@field mem fun(bytes: integer): iris.Dmem
@@ -85,7 +90,7 @@
 ---@field scratch fun(bytes: integer): iris.Scratch
 ---
 ---@field program fun(description: iris.kernel.Description, versions: table[]): iris.core.Program
----@field placement fun(options: iris.Placing): iris.core.Placement
+---@field placement fun(options: iris.Placing, policy: any, notes?: string): iris.core.Placement
 ---@field kernel fun(settings: iris.KernelSettings): iris.Kernel
 ---@field kernel_settings fun(kernel: iris.Kernel): iris.KernelSettings
 ---@field launch_command fun(kernel: iris.Kernel, ...: any): iris.core.Command

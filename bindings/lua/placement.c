@@ -28,24 +28,24 @@ static irt_device_set read_devices(lua_State *L, int options) {
   return devices;
 }
 
-static irt_task_desc read_desc(lua_State *L, int options) {
-  lua_getfield(L, options, "policy");
-  irt_policy *policy = lua_touserdata(L, -1);
-  lua_pop(L, 1);
-  return (irt_task_desc){.name = string_field(L, options, "name"),
-                         .devices = read_devices(L, options),
-                         .policy = policy,
-                         .priority = (int)integer_field(L, options, "priority")};
+enum { OPTIONS = 1, POLICY, NOTES, AFTER };
+
+static irt_task_desc read_desc(lua_State *L) {
+  return (irt_task_desc){.name = string_field(L, OPTIONS, "name"),
+                         .devices = read_devices(L, OPTIONS),
+                         .policy = lua_touserdata(L, POLICY),
+                         .priority = (int)integer_field(L, OPTIONS, "priority"),
+                         .meta = lua_tostring(L, NOTES),
+                         .meta_size = raw_length(L, NOTES)};
 }
 
 static int new_placement(lua_State *L) {
-  enum { OPTIONS = 1, AFTER };
-  lua_settop(L, OPTIONS);
+  lua_settop(L, NOTES);
   lua_getfield(L, OPTIONS, "after");
   size_t count = raw_length(L, AFTER);
   size_t size = sizeof(struct placement) + count * (sizeof(irt_task) + sizeof(struct task *));
   struct placement *placement = push_object(L, &placement_kind, size);
-  placement->desc = read_desc(L, OPTIONS);
+  placement->desc = read_desc(L);
   placement->after_count = count;
   placement->after = (struct task **)(placement->handles + count);
   for (size_t i = 0; i < count; i++) {
@@ -53,6 +53,8 @@ static int new_placement(lua_State *L) {
     placement->after[i] = check_object(L, lua_gettop(L), &task_kind);
     lua_pop(L, 1);
   }
+  lua_pushvalue(L, NOTES);
+  lua_setfield(L, OPTIONS, "notes");
   lua_pushvalue(L, OPTIONS);
   set_uservalue(L, -2);
   return 1;

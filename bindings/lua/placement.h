@@ -4,7 +4,7 @@
 
 #include "task.h"
 
-/* Its uservalue, the table it was made from, keeps the name and the tasks alive. */
+/* Its uservalue, the table it was made from, keeps the name, the notes and the tasks alive. */
 struct placement {
   struct object object;
   irt_task_desc desc; /* without commands or dependencies */

@@ -5,6 +5,8 @@
 #include "object.h"
 #include "raise.h"
 
+#include <iris/policy.h>
+
 static irt_runtime *running(lua_State *L) {
   struct session *session = get_session(L);
   check_running(L, session);
@@ -87,6 +89,15 @@ static int find_policy(lua_State *L) {
   return policy != NULL;
 }
 
+static int block_cycle(lua_State *L) {
+  irt_policy *policy = NULL;
+  unsigned rows = (unsigned)luaL_checkinteger(L, 1);
+  unsigned columns = (unsigned)luaL_checkinteger(L, 2);
+  check_status(L, irt_policy_block_cycle(running(L), rows, columns, &policy));
+  lua_pushlightuserdata(L, policy);
+  return 1;
+}
+
 static int set_default_policy(lua_State *L) {
   irt_set_default_policy(running(L), lua_touserdata(L, 1));
   return 0;
@@ -115,6 +126,7 @@ void open_runtime(lua_State *L) {
                                        {"stats", stats},
                                        {"now", now},
                                        {"find_policy", find_policy},
+                                       {"block_cycle", block_cycle},
                                        {"set_default_policy", set_default_policy},
                                        {"synchronize", synchronize},
                                        {"poll", poll_tasks},

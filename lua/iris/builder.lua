@@ -94,7 +94,7 @@ local function inherited_placing(draft)
     append(inherited.after, task)
   end
   for _, kernel in ipairs(draft.kernels) do
-    for _, key in ipairs { "name", "policy", "priority" } do
+    for _, key in ipairs { "name", "policy", "priority", "meta" } do
       inherited[key] = inherited[key] or kernel.placing[key]
     end
     for _, task in ipairs(kernel.placing.after) do
@@ -133,15 +133,15 @@ local function common_devices(draft, asked)
   return asked and suited
 end
 
-local SUBMIT_KEYS = { on = true, policy = true }
+local SUBMIT_KEYS = { on = true, policy = true, meta = true }
 
----@param options? { on?: iris.Selector, policy?: string }
+---@param options? { on?: iris.Selector, policy?: iris.PolicyChoice, meta?: table }
 function Builder:submit(options)
   local draft = draft_of(self)
   options = misuse.check_options("submit", options, SUBMIT_KEYS)
   local final = placing.extend(draft.subject, inherited_placing(draft), options)
   final.devices = common_devices(draft, final.devices)
-  submissions[self] = core.submit(draft.commands, core.placement(final))
+  submissions[self] = core.submit(draft.commands, placing.seal(draft.subject, final))
   drafts[self] = nil
   return self
 end

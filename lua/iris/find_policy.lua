@@ -1,13 +1,60 @@
 -- From what a script calls a policy to the engine's policy.
 local core = require "iris.core"
+local install = require "iris.policy.install"
 local misuse = require "iris.misuse"
+local plain = require "iris.policy.plain"
 
----@param subject string what named it, for messages
----@param policy any
----@return lightuserdata
-return function(subject, policy)
-  if type(policy) ~= "string" then
-    misuse.raise("%s: policy must be a name, not %s", subject, misuse.describe(policy))
+---@alias iris.PolicyChoice string|table a name, or {name, key = value}
+
+---@class iris.FoundPolicy
+---@field handle lightuserdata
+---@field options? string encoded, for task.options
+
+local MOST_DEVICES = 64
+
+local function block_cycle_on(subject, grid)
+  local is_pair = misuse.list_length(grid) == 2
+  for axis = 1, 2 do
+    if not (is_pair and misuse.is_whole(grid[axis], 1, MOST_DEVICES)) then
+      misuse.raise("%s: grid must be {rows, columns}, each from 1 to %d", subject, MOST_DEVICES)
+    end
   end
-  return core.find_policy(policy) or misuse.raise('%s: there is no policy "%s"', subject, policy)
+  return core.block_cycle(grid[1], grid[2])
+end
+
+---@return any name, table options
+local function split(choice)
+  if type(choice) ~= "table" then
+    return choice, {}
+  end
+  local options = {}
+  for key, value in pairs(choice) do
+    options[key] = value
+  end
+  options[1] = nil
+  return choice[1], options
+end
+
+---@param machine iris.Machine
+---@param subject string what named it, for messages
+---@param choice any
+---@return iris.FoundPolicy
+return function(machine, subject, choice)
+  local name, options = split(choice)
+  if type(name) ~= "string" then
+    local format = "%s: policy must be a name, or a table that starts with one, not %s"
+    misuse.raise(format, subject, misuse.describe(choice))
+  end
+  local hint = install.is_path(name) and " (iris.policy.load gives a file a name)" or ""
+  local handle = core.find_policy(name)
+    or misuse.raise('%s: there is no policy "%s"%s', subject, name, hint)
+  if next(options) == nil then
+    return { handle = handle }
+  elseif install.is_lua(machine, name) then
+    return { handle = handle, options = plain.encode_table(machine, subject, "policy", options) }
+  elseif name ~= "block_cycle" then
+    misuse.raise('%s: the policy "%s" takes no options', subject, name)
+  end
+  misuse.check_options(subject .. ": block_cycle", options, { grid = true })
+  return { handle = block_cycle_on(subject, options.grid) }
 end

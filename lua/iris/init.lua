@@ -3,6 +3,7 @@ local core = require "iris.core"
 local misuse = require "iris.misuse"
 local new_builder = require "iris.builder"
 local new_kernel = require "iris.kernels"
+local policy = require "iris.policy"
 local runtime = require "iris.runtime"
 local wrap = require "iris.wrap"
 
@@ -10,6 +11,7 @@ local iris = {
   version = core.version,
   now = core.now,
   kernel = new_kernel,
+  policy = policy,
   r = core.r,
   w = core.w,
   rw = core.rw,

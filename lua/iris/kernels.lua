@@ -7,7 +7,7 @@ local runtime = require "iris.runtime"
 
 ---@class iris.KernelOptions
 ---@field on? iris.Selector
----@field policy? string
+---@field policy? iris.PolicyChoice
 ---@field group? integer|integer[]
 ---@field offset? integer|integer[]
 ---@field priority? integer
@@ -24,7 +24,6 @@ local runtime = require "iris.runtime"
 ---@field placement iris.core.Placement
 ---@field group? integer[] of three
 ---@field offset? integer[] of three
----@field meta? table
 ---@field args? table<string, any>
 
 local WITH_KEYS = {}
@@ -68,13 +67,6 @@ function checks.offset(subject, given)
   return check_triple(subject, "offset", given, 0)
 end
 
-function checks.meta(subject, meta)
-  if type(meta) ~= "table" then
-    misuse.raise("%s: meta must be a table, not %s", subject, misuse.describe(meta))
-  end
-  return meta
-end
-
 ---Adds to those that are fixed already. core.kernel checks the values.
 ---@param base iris.KernelSettings
 function checks.args(subject, given, base)
@@ -112,7 +104,7 @@ function core.kernel_methods.with(kernel, options)
     description = base.description,
     program = base.program,
     placing = extended,
-    placement = core.placement(extended),
+    placement = placing.seal(subject, extended),
   }
   for key, check in pairs(checks) do
     settings[key] = options[key] ~= nil and check(subject, options[key], base) or base[key]
@@ -141,7 +133,7 @@ return function(spec)
     description = description,
     program = core.program(description, list_versions(description)),
     placing = unplaced,
-    placement = core.placement(unplaced),
+    placement = placing.seal("iris.kernel", unplaced),
     group = description.group,
   }
 end

@@ -2,17 +2,21 @@
 local core = require "iris.core"
 local find_policy = require "iris.find_policy"
 local misuse = require "iris.misuse"
+local plain = require "iris.policy.plain"
 local runtime = require "iris.runtime"
 
----Checked options, as core.placement takes them. It never changes once that has it.
+---Checked options. They never change once placing.seal has them.
 ---@class iris.Placing
 ---@field devices? iris.DeviceSet
----@field policy? lightuserdata
+---@field policy? iris.FoundPolicy
+---@field meta? string encoded
 ---@field priority? integer
 ---@field name? string
 ---@field after iris.Task[]
 
 local placing = {}
+
+local MOST_NOTES = 65536 -- IRT_MAX_META
 
 ---The task that each iris.task became.
 ---@type table<table, iris.Task|false> false until it is submitted
@@ -35,7 +39,13 @@ function checks.on(subject, on)
   return runtime.need():select(subject, on)
 end
 
-checks.policy = find_policy
+function checks.policy(subject, policy)
+  return find_policy(runtime.need(), subject, policy)
+end
+
+function checks.meta(subject, meta)
+  return plain.encode_table(runtime.need(), subject, "meta", meta)
+end
 
 function checks.priority(subject, priority)
   if not misuse.is_whole(priority, -2 ^ 31, 2 ^ 31 - 1) then
@@ -73,6 +83,33 @@ function placing.extend(subject, base, options)
     extended[field] = options[key] ~= nil and check(subject, options[key]) or base[field]
   end
   return extended
+end
+
+---What travels with a task for its policy to read: `meta`, then the policy's options.
+---@param options iris.Placing
+---@return string?
+local function notes_of(subject, options)
+  local notes = options.meta
+  if options.policy and options.policy.options then
+    notes = (notes or core.encode {}) .. options.policy.options
+  end
+  if notes and #notes > MOST_NOTES then
+    local format = "%s: meta and the policy's options take %d bytes, and the most is %d"
+    misuse.raise(format, subject, #notes, MOST_NOTES)
+  end
+  return notes
+end
+
+---The options as the engine takes them.
+---@param subject string for messages
+---@param options iris.Placing
+---@return iris.core.Placement
+function placing.seal(subject, options)
+  return core.placement(
+    options,
+    options.policy and options.policy.handle,
+    notes_of(subject, options)
+  )
 end
 
 return placing

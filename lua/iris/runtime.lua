@@ -2,6 +2,7 @@
 local Machine = require "iris.machine"
 local core = require "iris.core"
 local find_policy = require "iris.find_policy"
+local install = require "iris.policy.install"
 local misuse = require "iris.misuse"
 local read_config = require "iris.config"
 
@@ -10,12 +11,25 @@ local runtime = {}
 ---@type iris.Machine?
 local machine
 
+---A file becomes a policy whose name is its path. A bad variable is no fault of the script, so its
+---error has no position.
+local function load_default(found, origin, path)
+  local failure = install.file(found, origin, path, path, { watch = true })
+  if failure then
+    error(("%s%s: %s"):format(origin:find("^IRIS_") and "" or core.where(), origin, failure), 0)
+  end
+end
+
 ---@param config iris.Config
 local function configure(config)
-  if config.policy ~= nil then
-    core.set_default_policy(find_policy(config.policy_origin, config.policy))
+  local found = Machine.discover()
+  if install.is_path(config.policy) then
+    load_default(found, config.policy_origin, config.policy)
   end
-  return Machine.discover()
+  if config.policy ~= nil then
+    core.set_default_policy(find_policy(found, config.policy_origin, config.policy).handle)
+  end
+  return found
 end
 
 ---@param options? iris.InitOptions

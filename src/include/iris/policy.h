@@ -35,12 +35,24 @@ typedef struct irt_policy_table {
 
   /* Optional: the last call, made even if the policy could not be defined. */
   void (*destroy)(void *state);
+
+  /* Optional: a name for the state's layout, by which a successor knows `old_state`. */
+  const char *state_type;
 } irt_policy_table;
 
 /* Defines `name`, or replaces it for every task not yet placed. `table` must outlive its use. What
  * irt_policy_find gives for a name never changes. */
 IRT_API irt_status irt_policy_define(irt_runtime *runtime, const char *name,
                                      const irt_policy_table *table, void *state);
+
+/* The same from the shared library at `path`. Each call reads the file afresh, so a rebuilt one
+ * gives its new code. That code stays mapped for the life of the process. */
+IRT_API irt_status irt_policy_load(irt_runtime *runtime, const char *name, const char *path);
+
+/* Such a library defines this, and need not be linked with the engine. It sets `table`, and may
+ * set `state`. A failure, reported with irt_fail, leaves the old policy in force. */
+IRT_API irt_status irt_policy_entry(irt_runtime *runtime, const irt_policy_table **table,
+                                    void **state);
 
 /* `block_cycle` on a grid of that many devices, where the plain name chooses a square-like one. */
 IRT_API irt_status irt_policy_block_cycle(irt_runtime *runtime, unsigned rows, unsigned columns,

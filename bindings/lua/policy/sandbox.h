@@ -1,0 +1,59 @@
+/* A Lua state whose calls cannot take too much time or memory. It guards against mistakes, and is
+ * no barrier to hostile code. One thread at a time may use it, and it must not move. */
+#ifndef IRIS_LUA_POLICY_SANDBOX_H
+#define IRIS_LUA_POLICY_SANDBOX_H
+
+#include "../compat.h"
+
+#include <iris/runtime.h>
+
+struct limits {
+  double seconds; /* of CPU time, for one call */
+  size_t bytes;
+};
+
+enum overrun { OVERRUN_NONE, OVERRUN_TIME, OVERRUN_MEMORY };
+
+struct sandbox {
+  lua_State *L;
+  struct limits limits;
+
+  lua_Alloc allocate; /* the state's own, which ours wraps */
+  void *allocator;
+  size_t used;
+  size_t inherited; /* does not count against the limit */
+  bool unmetered;
+
+  unsigned runaways; /* calls in a row that ran out of time */
+  double last_runaway;
+
+  struct {
+    lua_CFunction action;
+    double began, cpu_began; /* 0 until they are needed */
+    bool outgrew;            /* the memory limit, though garbage may be to blame */
+    bool refused;            /* an allocation */
+    enum overrun overrun;
+  } call;
+  char where[LUA_IDSIZE + 16]; /* "file:line: " of the overrun */
+};
+
+/* Start from zeros. Close it even if this fails. */
+irt_status sandbox_open(struct sandbox *sandbox, struct limits limits);
+void sandbox_close(struct sandbox *sandbox);
+
+/* Calls `action` with no arguments, within the limits. Whatever it raises becomes a failure. */
+irt_status sandbox_call(struct sandbox *sandbox, lua_CFunction action);
+
+/* The same without the memory limit, for copying data in and out. It must run no Lua code. */
+irt_status sandbox_call_unmetered(struct sandbox *sandbox, lua_CFunction action);
+
+/* A function for Lua code: whether the current call has overrun a limit. */
+int sandbox_has_overrun(lua_State *L);
+
+static inline struct sandbox *sandbox_of(lua_State *L) {
+  void *sandbox;
+  lua_getallocf(L, &sandbox);
+  return sandbox;
+}
+
+#endif

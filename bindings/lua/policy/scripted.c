@@ -1,0 +1,234 @@
+#include "scripted.h"
+
+#include "candidate.h"
+#include "devices.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The engine keeps its own calls apart. `mutex` keeps them apart from a copy of the state. */
+struct scripted {
+  struct scene scene; /* first, for policy_of */
+  pthread_mutex_t mutex;
+  int init, select, done, state; /* references in the registry */
+
+  /* What the action of a call takes and gives. */
+  const struct recipe *recipe;
+  blob *carried;
+  irt_device_set offered, chosen;
+  unsigned device;
+  double seconds;
+
+  struct roster *roster;
+  struct scripted *next;
+  char name[];
+};
+
+static const char STATE_TYPE[] = "lua-iris policy in Lua";
+
+static struct scripted *policy_of(lua_State *L) { return (struct scripted *)scene_of(L); }
+
+/* ---- The calls for each task ---- */
+
+static int call_select(lua_State *L) {
+  struct scripted *policy = policy_of(L);
+  push_reference(L, policy->select);
+  push_candidate(L, &policy->scene);
+  push_reference(L, policy->scene.offered);
+  list_devices(L, &policy->scene, policy->offered);
+  push_reference(L, policy->state);
+  lua_call(L, 3, 1);
+  policy->chosen = read_answer(L, &policy->scene, policy->offered);
+  return 0;
+}
+
+static int call_done(lua_State *L) {
+  struct scripted *policy = policy_of(L);
+  push_reference(L, policy->done);
+  push_candidate(L, &policy->scene);
+  push_reference(L, policy->scene.devices[policy->device]);
+  lua_pushnumber(L, policy->seconds);
+  push_reference(L, policy->state);
+  lua_call(L, 4, 0);
+  return 0;
+}
+
+static irt_status call_about(struct scripted *policy, const irt_candidate *task,
+                             lua_CFunction action) {
+  pthread_mutex_lock(&policy->mutex);
+  policy->scene.task = task;
+  irt_status status = sandbox_call(&policy->scene.sandbox, action);
+  policy->scene.task = NULL;
+  pthread_mutex_unlock(&policy->mutex);
+  return status;
+}
+
+static irt_status select_device(void *state, const irt_candidate *task, irt_device_set offered,
+                                irt_device_set *chosen) {
+  struct scripted *policy = state;
+  policy->offered = offered;
+  irt_status status = call_about(policy, task, call_select);
+  *chosen = policy->chosen;
+  return status;
+}
+
+static irt_status note_done(void *state, const irt_candidate *task, unsigned device,
+                            double seconds) {
+  struct scripted *policy = state;
+  if (device >= policy->scene.device_count) return IRT_OK; /* a host that `archs` leaves out */
+  policy->device = device;
+  policy->seconds = seconds;
+  return call_about(policy, task, call_done);
+}
+
+/* ---- The state ---- */
+
+static void push_decoded(lua_State *L, struct bytes encoded) {
+  push_reference(L, scene_of(L)->all_devices);
+  plain_decode(L, encoded, lua_gettop(L));
+  lua_remove(L, -2);
+}
+
+static int export_state(lua_State *L) {
+  struct scripted *policy = policy_of(L);
+  push_reference(L, policy->scene.all_devices);
+  push_reference(L, policy->state);
+  plain_encode(L, lua_gettop(L) - 1);
+  blob_append(policy->carried, lua_tostring(L, -1), raw_length(L, -1));
+  return 0;
+}
+
+static irt_status copy_state(struct scripted *policy, blob *state) {
+  pthread_mutex_lock(&policy->mutex);
+  policy->carried = state;
+  irt_status status = sandbox_call_unmetered(&policy->scene.sandbox, export_state);
+  pthread_mutex_unlock(&policy->mutex);
+  return status == IRT_OK ? blob_status(state) : status;
+}
+
+/* The old state comes on top of the limit, or a policy that filled its memory could not be
+ * replaced by one that mends that. */
+static int import_state(lua_State *L) {
+  struct scripted *policy = policy_of(L);
+  struct sandbox *sandbox = &policy->scene.sandbox;
+  size_t before = sandbox->used;
+  push_decoded(L, (struct bytes){policy->carried->data, policy->carried->size});
+  policy->state = pop_reference(L);
+  sandbox->inherited = sandbox->used > before ? sandbox->used - before : 0;
+  return 0;
+}
+
+static int call_init(lua_State *L) {
+  struct scripted *policy = policy_of(L);
+  push_reference(L, policy->init);
+  push_decoded(L, policy->recipe->params);
+  push_reference(L, policy->state);
+  luaL_unref(L, LUA_REGISTRYINDEX, policy->state);
+  lua_call(L, 2, 1);
+  policy->state = pop_reference(L);
+  return 0;
+}
+
+irt_status scripted_copy_state(struct roster *roster, const char *name, blob *state) {
+  pthread_mutex_lock(&roster->mutex);
+  struct scripted *policy = roster->first;
+  while (policy && strcmp(policy->name, name) != 0) policy = policy->next;
+  irt_status status = policy ? copy_state(policy, state) : IRT_OK;
+  pthread_mutex_unlock(&roster->mutex);
+  return status;
+}
+
+/* ---- Coming and going ---- */
+
+static void enrol(struct scripted *policy) {
+  pthread_mutex_lock(&policy->roster->mutex);
+  policy->next = policy->roster->first;
+  policy->roster->first = policy;
+  pthread_mutex_unlock(&policy->roster->mutex);
+}
+
+static void withdraw(struct scripted *policy) {
+  pthread_mutex_lock(&policy->roster->mutex);
+  struct scripted **link = &policy->roster->first;
+  while (*link && *link != policy) link = &(*link)->next;
+  if (*link) *link = policy->next;
+  pthread_mutex_unlock(&policy->roster->mutex);
+}
+
+static irt_status start(void *state, const irt_policy_table *old, void *old_state) {
+  struct scripted *policy = state;
+  blob carried = {0};
+  policy->carried = &carried;
+  irt_status status =
+      old && old->state_type == STATE_TYPE ? copy_state(old_state, &carried) : IRT_OK;
+  if (status == IRT_OK) status = sandbox_call_unmetered(&policy->scene.sandbox, import_state);
+  policy->carried = NULL;
+  blob_free(&carried);
+  if (status == IRT_OK) status = sandbox_call(&policy->scene.sandbox, call_init);
+  if (status == IRT_OK) enrol(policy);
+  return status;
+}
+
+static void destroy(void *state) {
+  struct scripted *policy = state;
+  withdraw(policy);
+  sandbox_close(&policy->scene.sandbox);
+  pthread_mutex_destroy(&policy->mutex);
+  free(policy);
+}
+
+/* With `done` the engine times every task, so a policy that has none gets a table without it. */
+static const irt_policy_table *table_for(const struct scripted *policy) {
+#define COMMON_SLOTS                                                                               \
+  .version = IRT_POLICY_VERSION, .select = select_device, .start = start, .destroy = destroy,      \
+  .state_type = STATE_TYPE
+  static const irt_policy_table untimed = {COMMON_SLOTS};
+  static const irt_policy_table timed = {COMMON_SLOTS, .done = note_done};
+#undef COMMON_SLOTS
+  return policy->done == LUA_REFNIL ? &untimed : &timed;
+}
+
+static void push_compiled(lua_State *L, struct bytes code) {
+  if (luaL_loadbuffer(L, code.data, code.size, "=iris") != 0) lua_error(L);
+}
+
+static int build(lua_State *L) {
+  enum { SOURCE = 1 };
+  struct scripted *policy = policy_of(L);
+  const struct recipe *recipe = policy->recipe;
+  open_devices(L, &policy->scene);
+  open_candidates(L, &policy->scene);
+  push_decoded(L, recipe->source);
+
+  push_compiled(L, recipe->confine);
+  lua_pushvalue(L, SOURCE);
+  lua_pushcfunction(L, sandbox_has_overrun);
+  lua_call(L, 2, 1);
+
+  push_compiled(L, recipe->assemble);
+  lua_insert(L, -2);
+  lua_pushvalue(L, SOURCE);
+  lua_pushstring(L, recipe->file);
+  lua_call(L, 3, 3);
+  policy->done = pop_reference(L);
+  policy->select = pop_reference(L);
+  policy->init = pop_reference(L);
+  return 0;
+}
+
+irt_status scripted_define(const struct recipe *recipe) {
+  size_t name_size = strlen(recipe->name) + 1;
+  struct scripted *policy = calloc(1, sizeof *policy + name_size);
+  if (!policy) return out_of_memory();
+  memcpy(policy->name, recipe->name, name_size);
+  pthread_mutex_init(&policy->mutex, NULL);
+  policy->scene.runtime = recipe->runtime;
+  policy->roster = recipe->roster;
+  policy->recipe = recipe;
+  irt_status status = sandbox_open(&policy->scene.sandbox, recipe->limits);
+  if (status == IRT_OK) status = sandbox_call(&policy->scene.sandbox, build);
+  if (status == IRT_OK)
+    return irt_policy_define(recipe->runtime, recipe->name, table_for(policy), policy);
+  destroy(policy);
+  return status;
+}

@@ -1,0 +1,82 @@
+-- Runs first in a policy's own Lua state, never in the script's. It takes away what could end or
+-- hang the process by mistake.
+
+---@class iris.policy.Confinement
+---@field stand_ins table<function, true> they raise, in place of what was taken
+---@field debug table the whole library
+
+---@type iris.policy.Source, fun(): boolean
+local source, has_overrun = ...
+
+---@type table, table, table
+local globals, loaded, whole_debug = _G, package.loaded, debug
+
+-- Compiled code calls no hooks, so nothing could stop it.
+if jit then
+  jit.off()
+end
+
+local stand_ins = {}
+
+local function forbid(library, prefix, names)
+  for name in names:gmatch("%w+") do
+    local function refuse()
+      error(("a policy cannot use %s%s"):format(prefix, name), 2)
+    end
+    library[name], stand_ins[refuse] = refuse, true
+  end
+end
+
+forbid(os, "os.", "execute exit setlocale")
+forbid(io, "io.", "input popen read")
+forbid(package, "package.", "loadlib")
+forbid(globals, "", "newproxy")
+rawset(io, "stdin", nil)
+
+globals.debug = { traceback = debug.traceback }
+globals.jit, loaded.jit, loaded["jit.opt"], loaded.debug = nil, nil, nil, globals.debug
+
+---Without a path, these read the process's input.
+local function demand_path(library, name)
+  local original = library[name]
+  library[name] = function(path, ...)
+    if path == nil then
+      error(("a policy must give %s a path"):format(name), 2)
+    end
+    return original(path, ...)
+  end
+end
+
+demand_path(io, "lines")
+demand_path(globals, "dofile")
+demand_path(globals, "loadfile")
+
+-- Modules in Lua load as in the script. Those in C could block or crash.
+package.path, package.cpath = source.package_path, ""
+for name in pairs(package.preload) do
+  package.preload[name] = nil
+end
+function package.preload.iris()
+  error('a policy cannot require "iris": it has only its task, its devices and its state', 0)
+end
+
+-- Lua calls no hooks in a finalizer, or in the handler of an error that a hook raised.
+local set_metatable, protected_call = setmetatable, xpcall
+
+function globals.setmetatable(object, metatable)
+  if type(metatable) == "table" and rawget(metatable, "__gc") ~= nil then
+    error("a policy cannot use __gc", 2)
+  end
+  return set_metatable(object, metatable)
+end
+
+function globals.xpcall(action, handler, ...)
+  return protected_call(action, function(message)
+    if has_overrun() then
+      return message
+    end
+    return handler(message)
+  end, ...)
+end
+
+return { stand_ins = stand_ins, debug = whole_debug }
