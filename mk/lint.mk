@@ -4,14 +4,15 @@ code_folders := src bindings lua scripts spec
 c_files := $(call find,$(code_folders),*.[ch])
 cuda_files := $(call find,scripts/bench,*.cu)
 lua_files := $(call find,$(code_folders),*.lua) $(wildcard bin/*)
+web_files := $(foreach suffix,js css html,$(call find,$(code_folders),*.$(suffix)))
 shell_files = $(shell grep -rlE '^.!.*[ /](ba)?sh$$' .ci mk scripts spec)
 
 # Kernels that tests feed to the product are its input, and compile only there.
 tidy_targets := $(addprefix tidy/,$(filter %.c,$(shell printf '%s\n' $(c_files) | grep -v /fixtures/)))
 
-.PHONY: lint lint-c lint-lua lint-shell typecheck format $(tidy_targets)
+.PHONY: lint lint-c lint-lua lint-web lint-shell typecheck format $(tidy_targets)
 
-lint: lint-c lint-lua lint-shell typecheck
+lint: lint-c lint-lua lint-web lint-shell typecheck
 
 lint-c: $(tidy_targets)
 	@clang-format --dry-run -Werror $(c_files) $(cuda_files)
@@ -24,6 +25,9 @@ lint-lua:
 	@luacheck --quiet $(lua_files) $(wildcard rocks/*.rockspec)
 	@stylua --check $(lua_files)
 
+lint-web:
+	@biome check --error-on-warnings $(web_files)
+
 lint-shell:
 	@shellcheck $(shell_files)
 
@@ -35,3 +39,4 @@ typecheck:
 format:
 	clang-format -i $(c_files) $(cuda_files)
 	stylua $(lua_files)
+	biome check --write --linter-enabled=false $(web_files)

@@ -6,7 +6,7 @@ SPEC ?= $(filter-out spec/packaging,$(wildcard spec/*))
 c_tests := $(patsubst %.c,$(BUILD)/%,$(call find,$(SPEC),*_test.c))
 specs := $(call find,$(SPEC),*_spec.lua)
 
-.PHONY: test test-c doubles
+.PHONY: test test-c test-report doubles
 
 # It gives `doubles` its prerequisites: the drivers' stand-ins, in $(BUILD)/doubles.
 -include spec/doubles/doubles.mk
@@ -23,6 +23,10 @@ test: $(c_tests) doubles $(if $(specs),$(checkout))
 
 test-c: $(c_tests) doubles
 	@$(test_env) spec/run $(c_tests)
+
+# A goal of its own, so that `make setup test` does not install a browser.
+test-report:
+	@$(MAKE) test SPEC=spec/report
 
 $(c_tests): $(BUILD)/%: $(BUILD)/obj/%.o $(engine_objects)
 	@mkdir -p $(@D)

@@ -10,7 +10,7 @@ description = {
   license = "MIT",
 }
 
-dependencies = { "lua >= 5.1, < 5.6", "lua-iris == scm", "argparse >= 0.6" }
+dependencies = { "lua >= 5.1, < 5.6", "lua-iris == scm", "argparse >= 0.6", "lua-cjson >= 2.1" }
 
 build = {
   type = "make",

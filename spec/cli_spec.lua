@@ -44,6 +44,7 @@ describe("the iris command", function()
 
   it("explains itself and each subcommand", function()
     assert.matches("\n +info +List the devices", iris({}, "--help").stdout)
+    assert.matches("^Usage: iris report.*%-%-output.*%-%-dot", iris({}, "report", "--help").stdout)
     assert.matches("^Usage: iris info", iris({}, "info", "--help").stdout)
   end)
 
@@ -58,5 +59,11 @@ describe("the iris command", function()
     local result = iris({ LUA_PATH = "lua/?.lua;lua/?/init.lua" }, "info")
     assert.equal(1, result.status)
     assert.matches("^iris: the rock argparse is missing", result.stderr)
+  end)
+
+  it("needs lua-cjson for reports alone", function()
+    local env = { LUA_CPATH = os.getenv("LUA_CPATH"):match("^[^;]*") }
+    assert.equal(0, iris(env, "info").status)
+    assert.matches("^iris: the rock lua%-cjson is missing", iris(env, "report", "t.json").stderr)
   end)
 end)

@@ -79,6 +79,11 @@ describe("make, in a folder with an awkward name,", function()
       assert.matches("\nopenmp:0", support.run({ jit_prefix .. "/bin/iris", "info" }, dir))
     end)
 
+    it("the sources of the report's page", function()
+      assert.matches("<style>.*startTimeline", support.report_page(prefix))
+      assert.matches("<style>.*startTimeline", support.report_page(jit_prefix))
+    end)
+
     it("the C library and its headers", function()
       files.write(prefix .. "/main.c", C_PROGRAM)
       support.run({ "cc", "-Iinclude", "main.c", "-Llib", "-lirt" }, prefix)

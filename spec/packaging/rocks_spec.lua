@@ -1,8 +1,11 @@
 local files = require "spec.support.files"
 local support = require "spec.packaging.support"
 
--- argparse is Debian's, which LuaRocks does not count by itself, and no rocks server is asked.
-local CONFIG = 'rocks_provided = { argparse = "0.7.1-1" }\nrocks_servers = {}\n'
+-- These rocks are Debian's, which LuaRocks does not count by itself, and no rocks server is asked.
+local CONFIG = [[
+rocks_provided = { argparse = "0.7.1-1", ["lua-cjson"] = "2.1.0-1" }
+rocks_servers = {}
+]]
 
 describe("the rocks", function()
   local dir, project
@@ -18,9 +21,11 @@ describe("the rocks", function()
     luarocks(version, tree, cwd, verb, path_format:format("lua-iris"))
     assert.matches("openmp:0", support.run_saxpy("lua" .. version, tree, version))
     assert.is_nil(io.open(("%s/share/lua/%s/iris/cli"):format(tree, version)))
+    assert.is_nil(io.open(("%s/share/lua/%s/iris/report"):format(tree, version)))
 
     luarocks(version, tree, cwd, verb, path_format:format("lua-iris-tools"))
     assert.matches("\nopenmp:0", support.run({ tree .. "/bin/iris", "info" }, tree))
+    assert.matches("<style>.*startTimeline", support.report_page(tree))
   end
 
   setup(function()

@@ -1,5 +1,6 @@
 -- What the packaging specs share: a copy of the project, and a newcomer's environment.
 local files = require "spec.support.files"
+local sample = require "spec.report.sample"
 local shell = require "spec.support.shell"
 
 local support = {}
@@ -35,6 +36,13 @@ function support.run_saxpy(interpreter, prefix, version)
     LUA_PATH = modules .. "/?.lua;" .. modules .. "/?/init.lua",
     LUA_CPATH = prefix .. "/lib/lua/" .. version .. "/?.so",
   })
+end
+
+-- The page that the `iris` command under `prefix` makes of a trace.
+function support.report_page(prefix)
+  files.write(prefix .. "/trace.json", sample.text(sample.diamond()))
+  support.run({ "bin/iris", "report", "trace.json" }, prefix)
+  return files.read(prefix .. "/trace.html")
 end
 
 return support
