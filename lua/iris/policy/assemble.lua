@@ -86,6 +86,7 @@ local function check_parts(policy)
   return policy
 end
 
+---@type { init?: function, select: function, done?: function }
 local policy = source.functions and rebuild_all() or check_parts(run_file())
 
 local function init(params, old_state)

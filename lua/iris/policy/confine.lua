@@ -37,19 +37,19 @@ globals.debug = { traceback = debug.traceback }
 globals.jit, loaded.jit, loaded["jit.opt"], loaded.debug = nil, nil, nil, globals.debug
 
 ---Without a path, these read the process's input.
-local function demand_path(library, name)
+local function demand_path(library, prefix, name)
   local original = library[name]
   library[name] = function(path, ...)
     if path == nil then
-      error(("a policy must give %s a path"):format(name), 2)
+      error(("a policy must give %s%s a path"):format(prefix, name), 2)
     end
     return original(path, ...)
   end
 end
 
-demand_path(io, "lines")
-demand_path(globals, "dofile")
-demand_path(globals, "loadfile")
+demand_path(io, "io.", "lines")
+demand_path(globals, "", "dofile")
+demand_path(globals, "", "loadfile")
 
 -- Modules in Lua load as in the script. Those in C could block or crash.
 package.path, package.cpath = source.package_path, ""

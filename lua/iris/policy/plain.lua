@@ -13,13 +13,13 @@ local SCALARS = { boolean = true, number = true, string = true }
 
 ---@param place iris.policy.Place
 local function path_to(place)
-  local path = ""
-  while place.parent do
-    local is_name = type(place.key) == "string" and place.key:find("^[%a_][%w_]*$")
-    path = (is_name and "." .. place.key or "[" .. misuse.describe(place.key) .. "]") .. path
-    place = place.parent
+  local path, key, parent = "", place.key, place.parent
+  while parent do
+    local is_name = type(key) == "string" and key:find("^[%a_][%w_]*$")
+    path = (is_name and "." .. key or "[" .. misuse.describe(key) .. "]") .. path
+    key, parent = parent.key, parent.parent
   end
-  return place.key .. path
+  return key .. path
 end
 
 ---@param machine iris.Machine

@@ -13,9 +13,10 @@ function bench.sample(work, value)
   print(("%s %g"):format(work, value))
 end
 
----A portable kernel that runs on the first device of `backend`.
+---A portable kernel that runs on the first device of `backend`, or on those that BENCH_ON names.
 function bench.kernel(backend, source, modes)
-  return iris.kernel({ source = source, modes = modes }):with { on = backend .. ":0" }
+  local on = os.getenv("BENCH_ON") or backend .. ":0"
+  return iris.kernel({ source = source, modes = modes }):with { on = on }
 end
 
 ---@return number seconds from the call until all that `submit` submitted has finished
