@@ -12,17 +12,19 @@ static struct task *begin_update(lua_State *L) {
 
 /* Submits a command whose arguments are SELF and then `other`, unless that is NULL. */
 static int submit_update(lua_State *L, struct task *task, irt_command_kind kind,
-                         const irt_arg *other) {
+                         const irt_arg *other, size_t holds_bytes) {
   irt_arg args[2] = {{.dmem = check_dmem(L, SELF)->handle}};
   if (other) args[1] = *other;
   irt_command command = {.kind = kind, .args = args, .arg_count = other ? 2 : 1};
-  submit_task(L, get_session(L), task, &(irt_task_desc){.commands = &command, .command_count = 1});
+  submit_task(
+      L, get_session(L), task,
+      &(irt_task_desc){.commands = &command, .command_count = 1, .holds_bytes = holds_bytes});
   return 1;
 }
 
 static int dmem_flush(lua_State *L) {
   lua_settop(L, SELF);
-  return submit_update(L, begin_update(L), IRT_COMMAND_FLUSH, NULL);
+  return submit_update(L, begin_update(L), IRT_COMMAND_FLUSH, NULL, 0);
 }
 
 static int dmem_fill(lua_State *L) {
@@ -32,13 +34,13 @@ static int dmem_fill(lua_State *L) {
   struct element element;
   if (!to_element(L, VALUE, type, &element)) raise_bad_element(L, VALUE, type, "fill's value");
   irt_arg value = {.value = &element, .size = type->size};
-  return submit_update(L, begin_update(L), IRT_COMMAND_FILL, &value);
+  return submit_update(L, begin_update(L), IRT_COMMAND_FILL, &value, 0);
 }
 
-static int copy_from(lua_State *L, int source) {
+static int copy_from(lua_State *L, int source, size_t holds_bytes) {
   struct task *task = begin_update(L);
-  return submit_update(L, task, IRT_COMMAND_COPY,
-                       &(irt_arg){.dmem = check_dmem(L, source)->handle});
+  return submit_update(L, task, IRT_COMMAND_COPY, &(irt_arg){.dmem = check_dmem(L, source)->handle},
+                       holds_bytes);
 }
 
 static void check_alike(lua_State *L, const struct layout *to, const struct layout *from) {
@@ -56,13 +58,13 @@ static int dmem_assign(lua_State *L) {
   check_outside_call(L, get_session(L), "submit tasks");
   if (to_object(L, VALUE, &dmem_kind)) {
     check_alike(L, layout, &check_dmem(L, VALUE)->layout);
-    return copy_from(L, VALUE);
+    return copy_from(L, VALUE, 0);
   }
   if (!lua_istable(L, VALUE) && lua_type(L, VALUE) != LUA_TSTRING)
     raise_error(L, "assign takes a DMEM, a table or a string of bytes, not %s",
                 describe_value(L, VALUE));
   struct dmem *captured = push_dmem_holding(L, layout, check_contents(L, VALUE, layout));
-  copy_from(L, lua_gettop(L));
+  copy_from(L, lua_gettop(L), layout_bytes(layout));
   discard_dmem(L, captured);
   return 1;
 }

@@ -49,7 +49,7 @@ describe("the kernel cache", function()
 
   local function only_entry()
     local names = files.list(env.IRIS_CACHE_DIR)
-    assert.are.equal(1, #names)
+    assert.are.same({ names[1], "models" }, names)
     return env.IRIS_CACHE_DIR .. "/" .. names[1]
   end
 

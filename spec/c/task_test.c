@@ -62,6 +62,7 @@ static void cancelling_spoils_dependents_only(void) {
   CHECK(irt_task_query(doomed).state == IRT_TASK_CANCELLED && !irt_task_query(doomed).finished);
   sem_post(&gate);
   CHECK(irt_task_wait(reader) == IRT_CANCELLED && irt_task_query(reader).state == IRT_TASK_FAILED);
+  CHECK(irt_synchronize(runtime) == IRT_CANCELLED);
   CHECK(!irt_task_cancel(first));
   CHECK(element(y, 0) == 1);
   irt_destroy(runtime);
@@ -114,6 +115,17 @@ static void a_lease_holds_tasks_back_and_never_hangs(void) {
   *(uint32_t *)data = 40;
   irt_lease_end(lease);
   CHECK(element(x, 0) == 5041);
+  irt_destroy(runtime);
+}
+
+static void a_refused_write_is_in_nobodys_way(void) {
+  start_host(1);
+  irt_dmem *x = new_array(8);
+  irt_lease *lease;
+  void *data;
+  CHECK_OK(irt_acquire(x, IRT_READ, &lease, &data));
+  CHECK(irt_dmem_set(x, 0, &(uint32_t){5}) == IRT_DEADLOCK);
+  CHECK(element(x, 7) == 0);
   irt_destroy(runtime);
 }
 
@@ -180,6 +192,7 @@ int main(void) {
   RUN(failure_poisons_until_overwritten);
   RUN(commands_stop_at_the_first_failure);
   RUN(a_lease_holds_tasks_back_and_never_hangs);
+  RUN(a_refused_write_is_in_nobodys_way);
   RUN(a_host_function_cannot_wait);
   RUN(order_survives_many_readers_and_tiles);
   RUN(misuse_is_refused_at_submission);

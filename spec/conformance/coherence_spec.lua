@@ -137,6 +137,24 @@ for _, device in ipairs(devices) do
       assert.same({ 4, 11, 18 }, { peek_foreign() })
     end)
 
+    it("keeps the whole current while many tiles are written, here and elsewhere", function()
+      local x, expected = from_host(), suite.list(COUNT, stamped(0))
+      local copy = iris.dmem("int32", COUNT)
+      for round = 1, 120 do
+        local first = round * 37 % 100 * 64 + 1
+        stamp(devices[round % #devices + 1], x:view { first, first + 63 })
+        for i = 0, 63 do
+          expected[first + i] = 2 * expected[first + i] + i
+        end
+        if round > 60 and round % 3 > 0 then
+          suite.run(device, "add", iris.w(copy), x, iris.dmem("int32", COUNT), COUNT)
+        end
+        if round > 60 and round % 15 == 2 then
+          suite.expect(copy, expected)
+        end
+      end
+    end)
+
     it("hands its results to every other device", function()
       for _, other in ipairs(devices) do
         local x = from_host()

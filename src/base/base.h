@@ -32,6 +32,9 @@ static inline void clear_small(void *memory, size_t size) {
     __builtin_memset((char *)memory + done, 0, size - done < STEP ? size - done : STEP);
 }
 
+/* Changes every few milliseconds. */
+long coarse_tick(void);
+
 static inline size_t min_size(size_t a, size_t b) { return a < b ? a : b; }
 static inline size_t max_size(size_t a, size_t b) { return a > b ? a : b; }
 

@@ -37,6 +37,7 @@ static irt_status lease_out(irt_dmem *view, irt_mode mode, bool quiet, struct jo
   irt_runtime *runtime = runtime_of(view->buffer);
   struct ticket ticket;
   TRY(refuse_in_host_function("reach data that it did not declare"));
+  TRY(refuse_conflict(runtime, view, mode));
   TRY(submit_access(runtime, JOB_LEASE, view, mode, &ticket));
   struct job *job = job_of_ticket(ticket);
   irt_status status = wait_until_started(ticket);

@@ -160,11 +160,18 @@ static irt_status trim_packed_views(struct binder *binder) {
 
 /* ---- Binding ---- */
 
+/* A lease that fails must change nothing, so it takes the data over only once that has arrived. */
+static bool is_fetching(const struct job *job) {
+  return job->is.kind == JOB_LEASE && job->operands.items[0].mode == IRT_READ_WRITE &&
+         !job->is.has_fetched;
+}
+
 static irt_status access_all(struct binder *binder) {
   bool packed = false;
   EACH_ACCESS (access, binder->job) {
     binder->recent[0] = binder->recent[1] = NULL;
-    TRY(coherence_access(access->replica, &access->view->box, access->mode, &binder->planner));
+    irt_mode mode = is_fetching(binder->job) ? IRT_READ : access->mode;
+    TRY(coherence_access(access->replica, &access->view->box, mode, &binder->planner));
     packed |= access->replica->block && node_is_host(access->replica->node);
   }
   return packed ? trim_packed_views(binder) : IRT_OK;
@@ -200,8 +207,13 @@ bool bind_memory(struct agenda *agenda, struct job *job) {
     cause_release(binder.planner.poison);
   } else if (status != IRT_OK) {
     flow_fail(job, status);
+    if (status == IRT_DEVICE_LOST && job->is.domain) domain_lose(job->is.domain);
   } else if (!reserved) {
     return wait_for_room(job);
+  } else if (is_fetching(job)) {
+    job->is.has_fetched = true;
+    job->is.stage = STAGE_BIND;
+    return await_edges(job, UNTIL_FINISHED);
   } else if (job->is.admitted) {
     gate_admit_next(agenda, job->is.domain);
   }

@@ -18,14 +18,59 @@ static bool is_mine(const struct job *lease) {
   return pthread_equal(lease->lease.holder, pthread_self());
 }
 
-bool holds_a_lease(irt_runtime *runtime) {
-  if (!PEEK(runtime->lease_count)) return false;
-  bool holds = false;
-  lock_take(&runtime->lock);
-  LIST_EACH (link, &runtime->leases)
-    if ((holds = is_mine(lease_at(link)))) break;
-  lock_drop(&runtime->lock);
+static irt_status deadlock(void) {
+  return irt_fail(IRT_DEADLOCK, "this would wait for ever: the data is acquired; release it first");
+}
+
+static bool holds_jobs_up(struct job *lease) {
+  lock_take(&lease->lock);
+  bool holds = lease->on_enqueue != NULL;
+  lock_drop(&lease->lock);
   return holds;
+}
+
+typedef bool lease_test(struct job *lease, const void *subject);
+
+static bool any_lease(irt_runtime *runtime, lease_test *test, const void *subject) {
+  if (!PEEK(runtime->lease_count)) return false;
+  bool found = false;
+  lock_take(&runtime->lock);
+  LIST_EACH (link, &runtime->leases) {
+    found = test(lease_at(link), subject);
+    if (found) break;
+  }
+  lock_drop(&runtime->lock);
+  return found;
+}
+
+static bool is_mine_and_in_the_way(struct job *lease, const void *unused) {
+  (void)unused;
+  return is_mine(lease) && holds_jobs_up(lease);
+}
+
+bool is_holding_jobs_up(irt_runtime *runtime) {
+  return any_lease(runtime, is_mine_and_in_the_way, NULL);
+}
+
+static bool matters_to(struct job *lease, const void *buffer) {
+  return lease->operands.items[0].view->buffer == buffer || holds_jobs_up(lease);
+}
+
+bool leases_matter_to(irt_runtime *runtime, const struct buffer *buffer) {
+  return any_lease(runtime, matters_to, buffer);
+}
+
+static bool is_mine_and_conflicts(struct job *lease, const void *subject) {
+  const struct operand *held = &lease->operands.items[0];
+  const struct operand *wanted = subject;
+  return is_mine(lease) && held->view->buffer == wanted->view->buffer &&
+         (held->mode | wanted->mode) & IRT_WRITE &&
+         box_overlaps(&held->view->box, &wanted->view->box);
+}
+
+irt_status refuse_conflict(irt_runtime *runtime, const irt_dmem *view, irt_mode mode) {
+  struct operand wanted = {.view = (irt_dmem *)view, .mode = mode};
+  return any_lease(runtime, is_mine_and_conflicts, &wanted) ? deadlock() : IRT_OK;
 }
 
 /* Without memory the search is cut short, and can only miss a deadlock. */
@@ -55,6 +100,5 @@ irt_status refuse_deadlock(irt_runtime *runtime, const struct job *job) {
   while (search.unvisited.count && !search.found)
     visit(&search, search.unvisited.items[--search.unvisited.count]);
   free((void *)search.unvisited.items);
-  if (!search.found) return IRT_OK;
-  return irt_fail(IRT_DEADLOCK, "this would wait for ever: the data is acquired; release it first");
+  return search.found ? deadlock() : IRT_OK;
 }

@@ -3,6 +3,7 @@
 #include "base/thread.h"
 #include "exec/models.h"
 #include "exec/observe.h"
+#include "exec/perform.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -19,6 +20,8 @@ enum { JOBS_BETWEEN_POLLS = 64 };
 
 /* ---- Losing the context ---- */
 
+/* Jobs fail before the streams are drained, since what they wrote cannot be trusted even if the
+ * driver says that they ended. Draining makes sure that none still uses memory. */
 static void lose(struct domain *domain) {
   irt_runtime *runtime = domain->runtime;
   irt_device_set devices = domain->devices;
@@ -28,6 +31,25 @@ static void lose(struct domain *domain) {
   EACH_DEVICE (index, domain->devices)
     atomic_store(&runtime->machine.devices[index].node->lost, cause_retain(domain->lost));
   atomic_fetch_or(&runtime->machine.lost, domain->devices);
+  for (const struct stream *stream = domain->streams; stream < domain->streams + STREAMS; stream++)
+    for (struct job *job = stream->first; job; job = job->next)
+      if (job->is.spot.position > stream->reached) job_fail(job, domain->lost);
+  streams_drain(domain);
+}
+
+void domain_lose(struct domain *domain) {
+  lock_take(&domain->lock);
+  if (!domain->lost) lose(domain);
+  lock_drop(&domain->lock);
+}
+
+/* A copy from a peer may have reported the peer's loss. */
+static bool is_own_loss(struct domain *domain, const struct job *job) {
+  struct replica *to;
+  struct replica *from;
+  bool from_peer = copy_ends(job, &to, &from) && !node_is_host(from->node) &&
+                   from->node->context != domain->context;
+  return !from_peer || streams_drain(domain) != IRT_OK;
 }
 
 /* ---- Finishing jobs ---- */
@@ -43,9 +65,12 @@ static struct job *collect_ended(struct domain *domain) {
 }
 
 static bool poll_now(struct agenda *agenda, struct domain *domain) {
-  if (!PEEK(domain->in_flight) || !lock_try(&domain->lock)) return false;
-  struct job *ended = collect_ended(domain);
-  lock_drop(&domain->lock);
+  if (!PEEK(domain->in_flight) || !lock_try(&domain->collecting)) return false;
+  struct job *ended = NULL;
+  if (lock_try(&domain->lock)) {
+    ended = collect_ended(domain);
+    lock_drop(&domain->lock);
+  }
   for (struct job *job = ended, *next; job; job = next) {
     next = job->next;
     if (job->enqueued)
@@ -53,6 +78,7 @@ static bool poll_now(struct agenda *agenda, struct domain *domain) {
     else
       agenda_add(agenda, job); /* it failed half way in, and has yet to be abandoned */
   }
+  lock_drop(&domain->collecting);
   return ended != NULL;
 }
 
@@ -119,7 +145,7 @@ static void *keep_polling(void *argument) {
 
 static void enqueue_locked(struct agenda *agenda, struct domain *domain, struct job *job) {
   irt_status status = domain->lost ? IRT_DEVICE_LOST : streams_enqueue(domain, job);
-  if (status == IRT_DEVICE_LOST && !domain->lost) lose(domain);
+  if (status == IRT_DEVICE_LOST && !domain->lost && is_own_loss(domain, job)) lose(domain);
   if (job->is.spot.stream) POKE(domain->in_flight, PEEK(domain->in_flight) + 1);
   if (status == IRT_OK) {
     announce_enqueued(agenda, job);

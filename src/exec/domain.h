@@ -53,6 +53,8 @@ struct domain {
   atomic_uint in_flight;
 
   struct gate gate;
+  struct lock
+      collecting;     /* only ever tried; it keeps jobs finishing in the order that they ended */
   atomic_uint wanted; /* jobs whose end something waits for */
   atomic_bool polled; /* by another thread, since the poller last looked */
   atomic_bool poller_asleep;
@@ -92,6 +94,9 @@ void domain_enqueue(struct agenda *agenda, struct job *job);
 /* Finishes the jobs that have ended, unless another thread is at it. True if there were any. */
 bool domain_poll(struct agenda *agenda, struct domain *domain);
 
+/* For a call outside the streams that failed with IRT_DEVICE_LOST. */
+void domain_lose(struct domain *domain);
+
 /* Asks the poller to look without delay. */
 void domain_hurry(struct domain *domain);
 
@@ -101,6 +106,9 @@ void domain_hurry(struct domain *domain);
 irt_status streams_enqueue(struct domain *domain, struct job *job);
 
 irt_status streams_poll(struct domain *domain);
+
+/* Waits for every stream. It fails if the context is lost. */
+irt_status streams_drain(struct domain *domain);
 
 /* The earliest job that has ended, or NULL. */
 struct job *streams_pop_ended(struct domain *domain);

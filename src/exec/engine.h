@@ -10,6 +10,9 @@
 /* A submitter that finds this many tasks unfinished waits until a quarter have finished. */
 enum { WINDOW = 4096, WINDOW_RESUME = WINDOW / 4 * 3 };
 
+/* The same for the memory that tasks keep alive. */
+enum { WINDOW_BYTES = 128 << 20, WINDOW_BYTES_RESUME = WINDOW_BYTES / 4 * 3 };
+
 enum direction { H2D, D2H, D2D, DIRECTIONS };
 
 struct driver {
@@ -29,7 +32,7 @@ struct inbox {
 };
 
 /* Lock order, outermost first: a domain's `build_mutex` or a policy's mutex; a domain's `lock`; a
- * buffer's locks; leaves. `lock` here is a leaf for the three lists below it. */
+ * buffer's locks; `lock` here, which guards the three lists below it; leaves. */
 struct irt_runtime {
   struct machine machine;
   struct job_pool jobs;
@@ -38,6 +41,7 @@ struct irt_runtime {
   alignas(CACHE_LINE) _Atomic uint64_t submitted; /* tasks */
   alignas(CACHE_LINE) _Atomic uint64_t finished;
   atomic_uint chores; /* unfinished jobs that stand for no task, leases aside */
+  _Atomic size_t held_bytes;
 
   alignas(CACHE_LINE) struct bell bell; /* wakes the users' threads */
   atomic_uint synchronizing, throttled; /* how many of them sleep on the counts above */
@@ -73,6 +77,11 @@ struct irt_runtime {
 static inline uint64_t unfinished_tasks(const irt_runtime *runtime) {
   uint64_t finished = atomic_load(&runtime->finished); /* first, so that it cannot be the larger */
   return atomic_load(&runtime->submitted) - finished;
+}
+
+static inline bool window_has_reopened(const irt_runtime *runtime) {
+  return unfinished_tasks(runtime) <= WINDOW_RESUME &&
+         atomic_load(&runtime->held_bytes) <= WINDOW_BYTES_RESUME;
 }
 
 /* Loads the drivers and fills the machine. */

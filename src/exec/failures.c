@@ -18,10 +18,10 @@ static bool is_listed(struct failures *failures, const struct cause *cause) {
   return listed;
 }
 
-void failures_add(struct failures *failures, struct cause *cause) {
+void failures_add(struct failures *failures, struct cause *cause, bool asked_for) {
   lock_take(&failures->lock);
   if (!failures->first) failures->first = cause_retain(cause);
-  if (!is_listed(failures, cause) && !PEEK(cause->seen)) {
+  if (!asked_for && !is_listed(failures, cause) && !PEEK(cause->seen)) {
     if (failures->unseen_count < MAX_UNSEEN)
       failures->unseen[failures->unseen_count++] = cause_retain(cause);
     else

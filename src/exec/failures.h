@@ -16,7 +16,8 @@ struct failures {
   bool overflowed;
 };
 
-void failures_add(struct failures *failures, struct cause *cause);
+/* What the user `asked_for` is raised like any failure, but is no news at exit. */
+void failures_add(struct failures *failures, struct cause *cause, bool asked_for);
 void failures_acknowledge(struct failures *failures, uint64_t id);
 
 /* Raises the first failure since the last call, if any. */

@@ -29,7 +29,7 @@ static bool was_itself_cancelled(const struct job *job, const struct cause *caus
 
 static void end_in_failure(irt_runtime *runtime, struct job *job, struct cause *cause) {
   spoil_outputs(job, cause);
-  if (job->is.is_task && !was_itself_cancelled(job, cause)) failures_add(&runtime->failures, cause);
+  if (job->is.is_task) failures_add(&runtime->failures, cause, was_itself_cancelled(job, cause));
 }
 
 static void report_time(irt_runtime *runtime, struct job *job) {
@@ -37,7 +37,7 @@ static void report_time(irt_runtime *runtime, struct job *job) {
   irt_status status = job->is.reports ? policy_done(job->is.policy, job) : IRT_OK;
   if (status == IRT_OK) return;
   flow_fail(job, status);
-  failures_add(&runtime->failures, job_cause(job));
+  failures_add(&runtime->failures, job_cause(job), false);
 }
 
 void release_holdings(struct job *job) {
@@ -57,12 +57,13 @@ void release_holdings(struct job *job) {
 
 static void count_as_finished(irt_runtime *runtime, const struct job *job) {
   if (job->is.kind == JOB_LEASE) return;
+  if (job->is.held_bytes) atomic_fetch_sub(&runtime->held_bytes, job->is.held_bytes);
   if (job->is.is_task)
     atomic_fetch_add(&runtime->finished, 1);
   else
     atomic_fetch_sub(&runtime->chores, 1);
   if ((atomic_load(&runtime->synchronizing) && unfinished_tasks(runtime) == 0) ||
-      (atomic_load(&runtime->throttled) && unfinished_tasks(runtime) <= WINDOW_RESUME))
+      (atomic_load(&runtime->throttled) && window_has_reopened(runtime)))
     bell_ring(&runtime->bell);
 }
 

@@ -119,7 +119,7 @@ static irt_status copy(struct outlet outlet, const struct job *job) {
   if (!copy_ends(job, &to, &from))
     return job->is.kind == JOB_TRANSFER ? fill_initial(outlet, &job->transfer) : IRT_OK;
   struct cause *lost = node_lost(from->node);
-  if (lost) return irt_fail(IRT_DRIVER_FAILED, "%s", lost->message);
+  if (lost) return irt_fail(IRT_DEVICE_LOST, "%s", lost->message);
   count_copy(job, to->node, from->node);
   copy_function *function = outlet.backend ? outlet.backend->copy : copy_on_host;
   if (job->is.kind == JOB_TRANSFER)
@@ -183,10 +183,22 @@ static irt_status perform(struct outlet outlet, const struct job *job) {
   }
 }
 
+/* A brief kernel holds up the thread that submitted it, and is seldom timed. The coarse clock costs
+ * almost nothing, and cannot miss a run that has become long. */
+static irt_status perform_briefly(const struct job *job) {
+  long tick = coarse_tick();
+  irt_status status = launch((struct outlet){0}, job);
+  if (coarse_tick() != tick) POKE(job_model(job)->in_doubt, true);
+  return status;
+}
+
 irt_status perform_on_host(struct job *job) {
-  if (job->is.timed) job->is.start = irt_now();
+  if (!job->is.timed)
+    return job->is.brief ? perform_briefly(job) : perform((struct outlet){0}, job);
+  job->is.start = irt_now();
   irt_status status = perform((struct outlet){0}, job);
-  if (job->is.timed) job->is.seconds = (float)(irt_now() - job->is.start);
+  job->is.seconds = (float)(irt_now() - job->is.start);
+  job->is.teaches |= job->is.brief && job->is.seconds > 100 * job->is.predicted;
   return status;
 }
 

@@ -68,7 +68,7 @@ static void finish_work(irt_runtime *runtime) {
     if (status != IRT_OK) {
       irt_fail(status, "borrowed memory was not wholly written back: %s", irt_last_error());
       struct cause *cause = cause_capture(status);
-      failures_add(&runtime->failures, cause);
+      failures_add(&runtime->failures, cause, false);
       cause_release(cause);
     }
     buffer_vacate(buffer);

@@ -43,36 +43,57 @@ static struct stream *predecessors_stream(const struct domain *domain, const str
   for (unsigned i = job->edges.count; i-- > 0;) {
     const struct edge *edge = &job->edges.items[i];
     struct stream *stream = edge->spot.stream;
-    if (!is_live(edge, domain) || index_of(stream) >= COMPUTE_STREAMS) continue;
+    if (!stream || !is_live(edge, domain) || index_of(stream) >= COMPUTE_STREAMS) continue;
     if (!is_long(job) || stream->last->is.spot.position == edge->spot.position) return stream;
   }
   return NULL;
 }
 
-static struct stream *choose_stream(struct domain *domain, const struct job *job) {
-  struct stream *best = copy_stream(domain, job);
-  if (best) return best;
-  if (is_long(job) && job->is.workload.items >= SATURATING_ITEMS) return &domain->streams[0];
-  best = predecessors_stream(domain, job);
-  if (best) return best;
-  best = &domain->streams[0];
+static struct stream *least_busy_stream(struct domain *domain) {
+  unsigned best = 0;
   for (unsigned i = 1; i < COMPUTE_STREAMS; i++)
-    if (domain->streams[i].long_seconds < best->long_seconds) best = &domain->streams[i];
-  return best;
+    if (domain->streams[i].long_seconds < domain->streams[best].long_seconds) best = i;
+  return &domain->streams[best];
+}
+
+static struct stream *choose_stream(struct domain *domain, const struct job *job) {
+  struct stream *fitting = copy_stream(domain, job);
+  if (fitting) return fitting;
+  if (is_long(job) && job->is.workload.items >= SATURATING_ITEMS) return &domain->streams[0];
+  fitting = predecessors_stream(domain, job);
+  return fitting ? fitting : least_busy_stream(domain);
 }
 
 /* ---- Events ---- */
 
-/* Without an event there is no knowing when the stream's work ends. */
-static irt_status record(const struct stream *stream, bool timed, void **event) {
-  irt_status status = stream->domain->backend->event_record(stream->handle, timed, event);
-  return status == IRT_OK ? IRT_OK : IRT_DEVICE_LOST;
+/* NULL if the driver has none to give. */
+static void *record(const struct stream *stream, bool timed) {
+  void *event = NULL;
+  irt_status status = stream->domain->backend->event_record(stream->handle, timed, &event);
+  return status == IRT_OK ? event : NULL;
 }
 
+static irt_status drain(struct stream *stream) {
+  if (stream->domain->backend->stream_finish(stream->handle) != IRT_OK) return IRT_DEVICE_LOST;
+  if (stream->first) stream->reached = stream->last->is.spot.position;
+  stream->first_marked = NULL;
+  stream->unmarked = 0;
+  return IRT_OK;
+}
+
+irt_status streams_drain(struct domain *domain) {
+  irt_status status = IRT_OK;
+  for (struct stream *stream = domain->streams; stream < domain->streams + STREAMS; stream++)
+    if (stream->handle && drain(stream) != IRT_OK) status = IRT_DEVICE_LOST;
+  return status;
+}
+
+/* Without an event, waiting is the only way to know that the stream's work has ended. */
 static irt_status mark_last(struct stream *stream) {
   if (!stream->unmarked) return IRT_OK;
   struct job *job = stream->last;
-  TRY(record(stream, job->start_event != NULL, &job->end_event));
+  job->end_event = record(stream, job->start_event != NULL);
+  if (!job->end_event) return drain(stream);
   stream->unmarked = 0;
   job->next_marked = NULL;
   *(stream->first_marked ? &stream->last_marked->next_marked : &stream->first_marked) = job;
@@ -87,6 +108,7 @@ static irt_status follow_edge(struct stream *stream, const struct edge *edge) {
   const struct job *marked = job_of_ticket(edge->earlier);
   if (!marked->end_event) {
     TRY(mark_last(other));
+    if (!is_live(edge, other->domain)) return IRT_OK;
     while (!marked->end_event) marked = marked->next;
   }
   TRY(stream->domain->backend->event_await(stream->handle, marked->end_event));
@@ -116,7 +138,7 @@ irt_status streams_enqueue(struct domain *domain, struct job *job) {
   append(stream, job);
   if (job->is.timed) {
     job->is.start = irt_now();
-    TRY(record(stream, true, &job->start_event));
+    job->start_event = record(stream, true);
   }
   TRY(perform_in_stream(job, domain->backend, stream->handle));
   bool marks = job->is.timed || is_long(job) || stream->unmarked == MAX_UNMARKED;
@@ -199,7 +221,6 @@ struct job *streams_pop_ended(struct domain *domain) {
   stream->first = job->next;
   if (is_long(job)) stream->long_seconds -= job->is.predicted;
   if (!stream->first) stream->long_seconds = 0; /* rounding would leave a trace */
-  if (job->is.spot.position > stream->reached) job_fail(job, domain->lost);
   release_events(domain, job);
   return job;
 }

@@ -132,8 +132,8 @@ static void set_going(struct job *first, struct heap_item turn) {
   }
 }
 
-static irt_status put_in_order(irt_runtime *runtime, struct ordering *task) {
-  task->exact = PEEK(runtime->lease_count) > 0; /* a needless edge to a lease could deadlock */
+static irt_status put_in_order(struct ordering *task) {
+  task->risks_deadlock = leases_matter_to;
   irt_status status = order_task(task);
   if (task->joins) set_going(task->joins, (struct heap_item){0});
   return status;
@@ -144,7 +144,7 @@ static irt_status number_and_order(irt_runtime *runtime, struct ordering *task, 
   *number = atomic_fetch_add(&runtime->submitted, 1) + 1;
   job_set_generation(task->tail, *number);
   task->traced = runtime->recorder != NULL;
-  irt_status status = put_in_order(runtime, task);
+  irt_status status = put_in_order(task);
   if (status == IRT_OK) return IRT_OK;
   TALLY(runtime->refused, 1);
   atomic_fetch_add(&runtime->finished, 1);
@@ -154,13 +154,15 @@ static irt_status number_and_order(irt_runtime *runtime, struct ordering *task, 
 
 irt_status irt_submit(irt_runtime *runtime, const irt_task_desc *desc, irt_task *handle) {
   TRY(refuse_in_host_function("submit"));
-  wait_for_room_in_window(runtime);
+  wait_for_room_in_window(runtime, desc->holds_bytes);
   struct ordering task = {.pool = &runtime->jobs};
   struct heap_item turn = {.priority = desc->priority};
   irt_status status = describe_task(runtime, &task, desc);
   if (status == IRT_OK) status = number_and_order(runtime, &task, &turn.sequence);
   if (status != IRT_OK) return discard(&task, status);
   task.tail->is.is_task = true;
+  task.tail->is.held_bytes = desc->holds_bytes;
+  if (desc->holds_bytes) atomic_fetch_add(&runtime->held_bytes, desc->holds_bytes);
   if (handle) {
     POKE(task.tail->refs,
          PEEK(task.tail->refs) + 1); /* others can take one only once it is bound */
@@ -181,7 +183,7 @@ irt_status submit_access(irt_runtime *runtime, enum job_kind kind, irt_dmem *vie
                          struct ticket *submitted) {
   struct ordering task = {.pool = &runtime->jobs};
   irt_status status = describe_access(&task, kind, view, mode);
-  if (status == IRT_OK) status = put_in_order(runtime, &task);
+  if (status == IRT_OK) status = put_in_order(&task);
   if (status != IRT_OK) return discard(&task, status);
   *submitted = job_ticket(job_retain(task.head));
   set_going(task.head, (struct heap_item){.sequence = PEEK(runtime->submitted)});

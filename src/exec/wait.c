@@ -31,7 +31,7 @@ static bool is_met(const struct goal *goal) {
   case ALL_FINISHED:
     return unfinished_tasks(goal->runtime) == 0 && atomic_load(&goal->runtime->chores) == 0;
   default:
-    return unfinished_tasks(goal->runtime) <= WINDOW_RESUME;
+    return window_has_reopened(goal->runtime);
   }
 }
 
@@ -152,8 +152,10 @@ irt_status wait_for_all(irt_runtime *runtime) {
   return pursue(&(struct goal){.kind = ALL_FINISHED, .runtime = runtime});
 }
 
-void wait_for_room_in_window(irt_runtime *runtime) {
-  if (unfinished_tasks(runtime) >= WINDOW && !holds_a_lease(runtime))
+void wait_for_room_in_window(irt_runtime *runtime, size_t bytes) {
+  bool full =
+      unfinished_tasks(runtime) >= WINDOW || (bytes && PEEK(runtime->held_bytes) > WINDOW_BYTES);
+  if (full && !is_holding_jobs_up(runtime))
     pursue(&(struct goal){.kind = WINDOW_OPEN, .runtime = runtime});
 }
 

@@ -11,8 +11,9 @@ irt_status wait_until_finished(struct ticket job);
 irt_status wait_until_started(struct ticket job);
 irt_status wait_for_all(irt_runtime *runtime);
 
-/* Holds a submitter back while the window is full, unless it holds a lease. */
-void wait_for_room_in_window(irt_runtime *runtime);
+/* Holds back the submitter of a task that keeps `bytes` alive while the window is full, unless its
+ * own lease may be the reason. */
+void wait_for_room_in_window(irt_runtime *runtime, size_t bytes);
 
 /* ---- exec/inbox.c ---- */
 
@@ -24,7 +25,14 @@ bool inbox_run_one(irt_runtime *runtime);
 
 /* ---- exec/deadlock.c ---- */
 
-bool holds_a_lease(irt_runtime *runtime);
+/* Whether a job waits for a lease that this thread holds. */
+bool is_holding_jobs_up(irt_runtime *runtime);
+
+/* Whether any thread's lease is on `buffer`, or holds a job up. */
+bool leases_matter_to(irt_runtime *runtime, const struct buffer *buffer);
+
+/* Fails if this thread holds a lease that conflicts with the access. */
+irt_status refuse_conflict(irt_runtime *runtime, const irt_dmem *view, irt_mode mode);
 
 /* Fails if `job`, or with NULL any task or chore, waits for a lease that this thread holds. */
 irt_status refuse_deadlock(irt_runtime *runtime, const struct job *job);

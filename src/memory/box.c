@@ -30,6 +30,13 @@ bool box_overlaps(const struct box *a, const struct box *b) {
   return true;
 }
 
+void box_clip(struct box *box, const struct box *bounds) {
+  for (unsigned i = 0; i < box->rank; i++) {
+    box->axis[i].start = max_size(box->axis[i].start, bounds->axis[i].start);
+    box->axis[i].end = min_size(box->axis[i].end, bounds->axis[i].end);
+  }
+}
+
 bool box_join(struct box *box, const struct box *other) {
   unsigned differing = 0;
   unsigned axis = 0;

@@ -20,6 +20,9 @@ bool box_equal(const struct box *a, const struct box *b);
 bool box_contains(const struct box *outer, const struct box *inner);
 bool box_overlaps(const struct box *a, const struct box *b);
 
+/* Shrinks `box` to its part inside `bounds`, which it overlaps. */
+void box_clip(struct box *box, const struct box *bounds);
+
 /* Grows `box` by `other` if the two together are a box. */
 bool box_join(struct box *box, const struct box *other);
 

@@ -129,8 +129,9 @@ irt_status buffer_create(struct store *store, const irt_dmem_desc *desc, irt_dme
 }
 
 void store_destroy(struct store *store) {
-  while (!list_empty(&store->buffers)) {
-    struct buffer *buffer = CONTAINER_OF(store->buffers.next, struct buffer, link);
+  for (struct link *next = store->buffers.next; next != &store->buffers;) {
+    struct buffer *buffer = CONTAINER_OF(next, struct buffer, link);
+    next = next->next;
     for (struct link *link = buffer->views.next; link != &buffer->views;) {
       irt_dmem *view = CONTAINER_OF(link, irt_dmem, link);
       link = link->next;

@@ -1,6 +1,8 @@
 #include "memory/coherence.h"
 
+#include "memory/doubts.h"
 #include "memory/fetch.h"
+#include "memory/refresh.h"
 
 #include <string.h>
 
@@ -13,6 +15,7 @@ irt_status coherence_init(struct buffer *buffer) {
   struct region_cursor cursor;
   struct fragment *all = regions_first(&buffer->state, &buffer->whole, &cursor);
   TRY(ARRAY_RESERVE(all->holders, 1));
+  all->written = true;
   fragment_add(all, buffer->home->volume, (struct holder){.replica = buffer->home});
   return IRT_OK;
 }
@@ -68,53 +71,13 @@ irt_status coherence_reserve(const irt_dmem *view, struct node *node, bool in_pl
 
 /* ---- The transition ---- */
 
-static irt_status follow(struct planner *planner, const struct holder *holder, bool needs_data) {
-  return ticket_pending(holder->ready) ? planner->follow(planner, holder->ready, needs_data)
-                                       : IRT_OK;
-}
-
-static irt_status fetch_missing(struct replica *target, const struct box *box,
-                                struct planner *planner) {
-  struct regions *state = &target->buffer->state;
-  struct region_cursor cursor;
-  struct fragment *fragment;
-  TRY(regions_cut(state, box));
-  EACH_CELL (fragment, cursor, state, box) {
-    if (fragment_holder(fragment, target)) continue;
-    TRY(fetch(fragment, &cursor, target, planner));
-    TRY(follow(planner, fragment_holder(fragment, target), true));
-  }
-  regions_merge(state, box);
-  return IRT_OK;
-}
-
-static irt_status make_current(struct replica *target, const struct box *box,
-                               struct planner *planner) {
-  struct buffer *buffer = target->buffer;
-  if (buffer->ruined) return refuse_read(planner, buffer->ruined);
-  bool missing = false;
-  bool arriving = false;
-  struct region_cursor cursor;
-  struct fragment *fragment;
-  EACH_CELL (fragment, cursor, &buffer->state, box) {
-    if (fragment->poison) return refuse_read(planner, fragment->poison);
-    struct holder *holder = fragment_holder(fragment, target);
-    missing |= !holder;
-    if (!holder || !ticket_pending(holder->ready)) continue;
-    arriving = true;
-    TRY(planner->follow(planner, holder->ready, true));
-  }
-  if (missing) return fetch_missing(target, box, planner);
-  if (!arriving && box_equal(box, &target->box))
-    atomic_store_explicit(&target->settled, true, memory_order_release);
-  return IRT_OK;
-}
-
 /* Dependencies order the writer after other tasks, but not after an eviction's write-back. */
 static irt_status take_over(struct fragment *fragment, size_t volume, struct replica *target,
-                            struct planner *planner) {
-  for (unsigned i = 0; i < fragment->holders.count; i++)
-    TRY(follow(planner, &fragment->holders.items[i], false));
+                            const struct box *written, struct planner *planner) {
+  for (unsigned i = 0; i < fragment->holders.count; i++) {
+    TRY(follow_holder(planner, &fragment->holders.items[i], false));
+    doubts_add(fragment->holders.items[i].replica, written);
+  }
   if (!fragment_holder(fragment, target)) {
     TRY(ARRAY_RESERVE(fragment->holders, 1));
     fragment_add(fragment, volume, (struct holder){.replica = target});
@@ -122,6 +85,7 @@ static irt_status take_over(struct fragment *fragment, size_t volume, struct rep
   if (fragment->holders.count > 1) fragment_keep_only(fragment, volume, target);
   if (fragment->poison) fragment_set_poison(fragment, volume, target->buffer, NULL);
   fragment->holders.items[0].ready = planner->job;
+  fragment->written = true;
   fragment->writer = planner->device;
   return IRT_OK;
 }
@@ -133,10 +97,10 @@ static irt_status make_sole_holder(struct replica *target, const struct box *box
   struct fragment *fragment;
   POKE(target->settled, false);
   fragment = regions_only_cell(state, box);
-  if (fragment) return take_over(fragment, box_volume(box), target, planner);
+  if (fragment) return take_over(fragment, box_volume(box), target, box, planner);
   TRY(regions_cut(state, box));
   EACH_CELL (fragment, cursor, state, box)
-    TRY(take_over(fragment, cursor_volume(&cursor), target, planner));
+    TRY(take_over(fragment, cursor_volume(&cursor), target, box, planner));
   regions_merge(state, box);
   return IRT_OK;
 }
@@ -168,7 +132,7 @@ static irt_status salvage_fragment(struct fragment *fragment, const struct regio
   else if (!fragment_holder(fragment, home))
     status = fetch(fragment, cursor, home, planner);
   for (unsigned i = 0; i < fragment->holders.count; i++)
-    TRY(follow(planner, &fragment->holders.items[i], true));
+    TRY(follow_holder(planner, &fragment->holders.items[i], true));
   return status == IRT_DEVICE_LOST ? IRT_OK : status;
 }
 
@@ -190,7 +154,7 @@ static bool safe_without(const struct fragment *fragment, const struct replica *
         !node_lost(other->replica->node))
       return true;
   }
-  return fragment->poison != NULL;
+  return fragment->poison || !fragment->written;
 }
 
 static irt_status write_back(struct replica *victim, struct planner *planner, bool *clean) {
@@ -260,7 +224,8 @@ void coherence_retract(struct buffer *buffer, const struct box *box, struct tick
       if (!ticket_same(fragment->holders.items[i].ready, job)) continue;
       size_t volume = cursor_volume(&cursor);
       fragment_remove(fragment, volume, &fragment->holders.items[i]);
-      if (!fragment->holders.count) fragment_set_poison(fragment, volume, buffer, cause);
+      if (!fragment->holders.count && fragment->written)
+        fragment_set_poison(fragment, volume, buffer, cause);
     }
   }
   lock_drop(&buffer->state_lock);
@@ -277,6 +242,7 @@ bool coherence_try_element(struct buffer *buffer, const struct box *element, irt
   bool ready = home && !ticket_pending(home->ready) && !fragment->poison && !buffer->ruined &&
                (mode == IRT_READ || fragment->holders.count == 1);
   if (ready) {
+    fragment->written |= mode != IRT_READ;
     char *place = (char *)buffer->home->data + replica_offset(buffer->home, element);
     memcpy(mode == IRT_READ ? value : place, mode == IRT_READ ? place : value,
            buffer->element_size);
@@ -316,7 +282,7 @@ static double missing_share(const irt_dmem *view, const struct node *node) {
     if (here && here->current == here->volume && box_contains(&here->box, &view->box)) return 0;
     size_t volume = cursor_volume(&cursor);
     seen += volume;
-    if (!here && fragment->holders.count) missing += volume;
+    if (!here && fragment->written) missing += volume;
     if (++counted == MAX_FRAGMENTS_COUNTED) break;
   }
   return missing == seen ? 1 : (double)missing / (double)seen;

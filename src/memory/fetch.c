@@ -29,14 +29,15 @@ static enum distance distance(struct node *to, struct node *from) {
   return node_reaches(to, from) ? PEER : THROUGH_HOST;
 }
 
-/* Of equally near holders, the oldest is the likeliest to have the data already. */
+/* Of equally near holders, the oldest is the likeliest to have the data already. On the same node
+ * that matters little, and the newest is the likeliest to have the neighbouring fragments too. */
 static enum distance nearest(const struct fragment *fragment, struct node *to,
                              struct holder *source) {
   enum distance best = UNREACHABLE;
   *source = fragment->holders.items[0];
   for (unsigned i = 0; i < fragment->holders.count; i++) {
     enum distance here = distance(to, fragment->holders.items[i].replica->node);
-    if (here >= best) continue;
+    if (here >= best && here != SAME_NODE) continue;
     best = here;
     *source = fragment->holders.items[i];
   }
@@ -72,7 +73,7 @@ static irt_status fetch_through_host(struct fragment *fragment, const struct reg
                                      struct replica *target, struct planner *planner) {
   struct buffer *buffer = target->buffer;
   TRY(ensure_home(buffer));
-  TRY(fetch(fragment, cursor, buffer->home, planner));
+  if (!fragment_holder(fragment, buffer->home)) TRY(fetch(fragment, cursor, buffer->home, planner));
   return add_copy(fragment, cursor, target, *fragment_holder(fragment, buffer->home), planner);
 }
 
@@ -99,7 +100,8 @@ static irt_status fetch_initial(struct fragment *fragment, const struct region_c
 
 irt_status fetch(struct fragment *fragment, const struct region_cursor *cursor,
                  struct replica *target, struct planner *planner) {
-  if (!fragment->holders.count) return fetch_initial(fragment, cursor, target, planner);
+  if (!fragment->written) return fetch_initial(fragment, cursor, target, planner);
+  if (!fragment->holders.count) return irt_fail(IRT_INVALID, "the DMEM has been freed");
   struct holder source;
   switch (nearest(fragment, target->node, &source)) {
   case UNREACHABLE:

@@ -1,5 +1,7 @@
 #include "memory/fragment.h"
 
+#include "memory/doubts.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,6 +11,7 @@ static irt_status fragment_copy(void *to_cell, const void *from_cell) {
   TRY(ARRAY_RESERVE(to->holders, from->holders.count));
   for (unsigned i = 0; i < from->holders.count; i++)
     ARRAY_APPEND(to->holders) = from->holders.items[i];
+  to->written = from->written;
   to->writer = from->writer;
   to->poison = cause_retain(from->poison);
   return IRT_OK;
@@ -17,7 +20,8 @@ static irt_status fragment_copy(void *to_cell, const void *from_cell) {
 static bool fragments_alike(const void *a_cell, const void *b_cell) {
   const struct fragment *a = a_cell;
   const struct fragment *b = b_cell;
-  if (a->poison != b->poison || a->writer != b->writer || a->holders.count != b->holders.count)
+  if (a->poison != b->poison || a->written != b->written || a->writer != b->writer ||
+      a->holders.count != b->holders.count)
     return false;
   for (unsigned i = 0; i < a->holders.count; i++) {
     const struct holder *x = &a->holders.items[i];
@@ -49,7 +53,7 @@ void fragment_add(struct fragment *fragment, size_t volume, struct holder holder
   ARRAY_APPEND(fragment->holders) = holder;
 }
 
-void fragment_remove(struct fragment *fragment, size_t volume, struct holder *holder) {
+static void drop_holder(struct fragment *fragment, size_t volume, struct holder *holder) {
   struct replica *replica = holder->replica;
   struct holder *end = &fragment->holders.items[--fragment->holders.count];
   memmove(holder, holder + 1, (size_t)(end - holder) * sizeof *holder);
@@ -58,10 +62,15 @@ void fragment_remove(struct fragment *fragment, size_t volume, struct holder *ho
   if (!replica->current) replica_release(replica);
 }
 
+void fragment_remove(struct fragment *fragment, size_t volume, struct holder *holder) {
+  doubts_abandon(holder->replica);
+  drop_holder(fragment, volume, holder);
+}
+
 void fragment_keep_only(struct fragment *fragment, size_t volume, const struct replica *kept) {
   for (unsigned i = fragment->holders.count; i-- > 0;)
     if (fragment->holders.items[i].replica != kept)
-      fragment_remove(fragment, volume, &fragment->holders.items[i]);
+      drop_holder(fragment, volume, &fragment->holders.items[i]);
 }
 
 void fragment_set_poison(struct fragment *fragment, size_t volume, struct buffer *buffer,

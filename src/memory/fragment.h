@@ -12,12 +12,13 @@ struct holder {
   struct ticket ready; /* the job that is putting the data there */
 };
 
-/*   no holders, no poison   the buffer's initial value, which nothing has needed yet
+/*   no holders, no poison   the buffer's initial value
  *   holders, no poison      current in each holder, once its ticket has finished
  *   poison                  unreadable until overwritten, whatever the holders have */
 struct fragment {
   ARRAY_OF(struct holder) holders;
   struct cause *poison;
+  bool written;          /* if not, the initial value can stand in for any holder */
   irt_device_set writer; /* the device that wrote it last, if any did */
 };
 
@@ -29,7 +30,7 @@ struct holder *fragment_holder(struct fragment *fragment, const struct replica *
 void fragment_add(struct fragment *fragment, size_t volume, struct holder holder);
 void fragment_remove(struct fragment *fragment, size_t volume, struct holder *holder);
 
-/* Leaves `kept` as the only holder, if it is one. */
+/* Leaves `kept` as the only holder, if it is one. The caller has told the others' doubts. */
 void fragment_keep_only(struct fragment *fragment, size_t volume, const struct replica *kept);
 
 /* NULL lifts the poison. */

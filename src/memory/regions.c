@@ -49,6 +49,7 @@ static struct span *splay(struct span *span, size_t at) {
 
 /* The span that holds `at`, which becomes the root. */
 static inline struct span *find(struct span **root, size_t at) {
+  /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): spans leave no gaps */
   if (at < (*root)->interval.start || at >= (*root)->interval.end) *root = splay(*root, at);
   return *root;
 }
@@ -181,7 +182,7 @@ static void merge_axis(struct regions *map, unsigned axis, struct span **root,
   if (!is_last(map, axis))
     for (struct span *span = first; span; span = next_before(span, within.end))
       merge_axis(map, axis + 1, &span->inner, box);
-  for (struct span *span = first; span->interval.end < within.end;) {
+  for (struct span *span = first; span && span->interval.end < within.end;) {
     if (contents_alike(map, axis, span, span->next))
       absorb_next(map, axis, root, span);
     else
@@ -223,10 +224,7 @@ void cursor_cell_box(const struct region_cursor *cursor, struct box *box) {
 
 void cursor_part(const struct region_cursor *cursor, struct box *part) {
   cursor_cell_box(cursor, part);
-  for (unsigned i = 0; i < part->rank; i++) {
-    part->axis[i].start = max_size(part->axis[i].start, cursor->box->axis[i].start);
-    part->axis[i].end = min_size(part->axis[i].end, cursor->box->axis[i].end);
-  }
+  box_clip(part, cursor->box);
 }
 
 size_t cursor_volume(const struct region_cursor *cursor) {

@@ -72,6 +72,7 @@ static void replica_destroy(struct replica *replica) {
   } else if (!replica->borrowed) {
     host_release(replica->data, bytes_of(replica));
   }
+  free(replica->doubts.items);
   free(replica);
 }
 

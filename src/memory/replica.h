@@ -3,6 +3,7 @@
 #ifndef IRT_REPLICA_H
 #define IRT_REPLICA_H
 
+#include "base/array.h"
 #include "memory/box.h"
 #include "memory/node.h"
 
@@ -22,6 +23,8 @@ struct replica {
   /* Under the buffer's state lock. */
   size_t current;      /* elements */
   atomic_bool settled; /* all is current, and nothing is still on its way in */
+  bool lists_doubts;   /* see doubts.h */
+  ARRAY_OF(struct box) doubts;
 
   atomic_bool recent; /* used since eviction last passed it */
   struct link link;   /* in the node's list, under its lock */

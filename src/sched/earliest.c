@@ -14,6 +14,9 @@ static const double TRIAL_FACTOR = 4;
 /* What it costs to drain an accelerator's queue, and fill it again later. */
 static const double STALL_SECONDS = 100e-6;
 
+/* Opening an accelerator takes far longer than this, but is paid for once. */
+static const double FIRST_USE_SECONDS = 200e-6;
+
 struct option {
   const struct device *device;
   struct prediction run;
@@ -65,6 +68,8 @@ static void weigh_output(const struct machine *machine, const irt_dmem *view, bo
 
 static void weigh(const struct machine *machine, const struct job *job, bool is_fastest,
                   struct option *option) {
+  if (!device_is_host(option->device) && !PEEK(option->device->placed))
+    option->later = FIRST_USE_SECONDS;
   EACH_ACCESS (access, job) {
     if (access->on_host) continue;
     if (access->mode & IRT_READ) weigh_input(machine, access->view, option);

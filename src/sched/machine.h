@@ -57,6 +57,11 @@ static inline irt_device_set device_as_set(const struct device *device) {
   return device && device->index < IRT_MAX_DEVICES ? BIT(device->index) : 0;
 }
 
+/* Of a kernel that has been placed. */
+static inline struct model *job_model(const struct job *job) {
+  return job->is.kernel->variants[job->is.device->hardware].model;
+}
+
 static inline unsigned device_queued(const struct device *device) {
   return (uint32_t)PEEK(device->load);
 }

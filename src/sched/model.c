@@ -17,9 +17,7 @@ static uint64_t magnitude(float amount) {
 /* An integer argument may be a loop's bound, which no range or buffer shows. */
 static uint64_t integer_magnitude(const irt_param *param, const struct operand *operand) {
   if (param->kind != IRT_PARAM_SIGNED && param->kind != IRT_PARAM_UNSIGNED) return 0;
-  uint64_t value;
-  memcpy(&value, operand->value, sizeof value);
-  return bit_length(value) / 2;
+  return bit_length(operand->word) / 2;
 }
 
 void workload_measure(struct job *job) {
@@ -100,6 +98,17 @@ static void add_sample(struct timing *timing, float seconds) {
   timing->latest[samples++ % MODEL_WINDOW] = seconds;
   POKE(timing->seconds, median(timing->latest, (unsigned)min_size(samples, MODEL_WINDOW)));
   POKE(timing->samples, samples < INT32_MAX ? samples : MODEL_WINDOW);
+}
+
+void model_unsettle(struct model *model, const struct workload *workload) {
+  lock_take(&model->lock);
+  struct model_entry *entry = (struct model_entry *)model_find(model, workload);
+  struct timing *timing = entry ? &entry->timings[NARROW] : NULL;
+  if (timing && PEEK(timing->samples) >= MODEL_WINDOW) {
+    timing->latest[0] = timing->latest[1] = PEEK(timing->seconds);
+    POKE(timing->samples, 2);
+  }
+  lock_drop(&model->lock);
 }
 
 void model_record(struct model *model, const struct workload *workload, enum width width,

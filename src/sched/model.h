@@ -23,9 +23,10 @@ struct model_entry {
 };
 
 struct model {
-  struct lock lock; /* a leaf, for writers */
-  bool is_kept;     /* between runs */
-  bool has_learned; /* since it was loaded */
+  struct lock lock;     /* a leaf, for writers */
+  bool is_kept;         /* between runs */
+  bool has_learned;     /* since it was loaded */
+  atomic_bool in_doubt; /* a run that should have been brief may not have been */
   _Atomic uint64_t used;
   struct model_entry entries[MODEL_ENTRIES];
 };
@@ -44,6 +45,9 @@ const struct model_entry *model_find(const struct model *model, const struct wor
 
 /* NULL if none at all was. */
 const struct model_entry *model_nearest(const struct model *model, float size);
+
+/* Makes the next few samples enough to overturn what is known of this size on one core. */
+void model_unsettle(struct model *model, const struct workload *workload);
 
 void model_record(struct model *model, const struct workload *workload, enum width width,
                   float seconds);

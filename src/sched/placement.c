@@ -24,7 +24,7 @@ static bool is_idle(const struct device *device) {
 
 static bool worth_timing(const struct job *job, struct prediction prediction) {
   bool on_host = device_is_host(job->is.device);
-  if (prediction.samples < MODEL_WINDOW) return true;
+  if (prediction.samples < MODEL_WINDOW || PEEK(job_model(job)->in_doubt)) return true;
   if (prediction.seconds > (on_host ? ALWAYS_TIMED_ON_HOST : ALWAYS_TIMED_ON_ACCELERATOR))
     return true;
   return (scramble(job_number(job)) >> 32 &

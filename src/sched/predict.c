@@ -206,5 +206,8 @@ void predict_learn(const struct machine *machine, const struct job *job) {
   const struct device *device = job->is.device;
   enum width width = job->is.cores > 1 ? WIDE : NARROW;
   float share = width == WIDE ? (float)job->is.cores / (float)device->cores : 1;
-  model_record(variant_on(job, device)->model, &job->is.workload, width, job->is.seconds * share);
+  struct model *model = job_model(job);
+  if (job->is.brief && job->is.seconds > TEAM_SECONDS) model_unsettle(model, &job->is.workload);
+  if (PEEK(model->in_doubt)) POKE(model->in_doubt, false);
+  model_record(model, &job->is.workload, width, job->is.seconds * share);
 }

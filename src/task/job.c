@@ -6,6 +6,8 @@
 /* Neighbouring regions mostly name the same few jobs. A duplicate further back only costs time. */
 enum { EDGES_COMPARED = 8 };
 
+enum { MOST_BYTES_KEPT = 1024 };
+
 const struct cause job_started;
 
 /* ---- The pool ---- */
@@ -42,12 +44,27 @@ struct job *job_new(struct job_pool *pool, enum job_kind kind) {
   return job;
 }
 
+/* Sooner or later every job would have served a task with a great many predecessors. */
+#define TRIM(array)                                                                                \
+  if ((array).capacity * sizeof *(array).items > MOST_BYTES_KEPT) {                                \
+    free((array).items);                                                                           \
+    (array).items = NULL;                                                                          \
+    (array).capacity = 0;                                                                          \
+  }
+
+static void trim(struct job *job) {
+  TRIM(job->edges)
+  TRIM(job->lineage)
+  TRIM(job->text)
+}
+
 void job_release(struct job *job) {
   /* The last holder need not count: no new reference can be had to a finished job. */
   if (atomic_load_explicit(&job->refs, memory_order_acquire) > 1 && !ref_drop(&job->refs)) return;
   POKE(job->refs, 0);
   if (job->is.head != job) job_release(job->is.head);
-  cause_release(job_cause(job));
+  if (job_cause(job)) cause_release(job_cause(job));
+  trim(job);
   lock_take(&job->shard->lock);
   job->next = job->shard->idle;
   job->shard->idle = job;

@@ -68,7 +68,10 @@ struct operand {
   bool on_host;        /* wherever the job runs */
   bool at_home;        /* so it holds no reference to the replica */
   size_t size;
-  alignas(IRT_MAX_ELEMENT) unsigned char value[IRT_MAX_ELEMENT];
+  union {
+    alignas(IRT_MAX_ELEMENT) unsigned char value[IRT_MAX_ELEMENT];
+    uint64_t word;
+  };
 };
 
 static inline void operand_unbind(struct operand *operand) {
@@ -114,6 +117,7 @@ struct job {
     irt_policy *policy;
     irt_kernel *kernel;
     const char *name; /* of a head, in `text` after its metadata */
+    size_t held_bytes;
     unsigned meta_size;
     unsigned command; /* counts its task's from 1; 0 if it is none */
     irt_command_kind command_kind;
@@ -130,6 +134,7 @@ struct job {
     bool is_task;             /* the last job of a task, which stands for it */
     bool brief;               /* a kernel that is run by whichever thread finds it ready */
     bool admitted;            /* counted in its domain's look-ahead */
+    bool has_fetched;         /* of a lease */
     bool timed;
     bool teaches;    /* its time goes to a model */
     bool is_unasked; /* a transfer that no task caused */

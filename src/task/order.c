@@ -123,8 +123,8 @@ static irt_status refuse_freed(void) { return irt_fail(IRT_INVALID, "the DMEM ha
 static irt_status simplify(struct ordering *ordering, const struct operand *access) {
   if (access->view->buffer->freed) return refuse_freed();
   const struct box *box = &access->view->box;
-  if (access->mode != IRT_READ || ordering->exact || ordering->traced ||
-      !has_many_cells(map_of(access), box))
+  if (access->mode != IRT_READ || ordering->traced || !has_many_cells(map_of(access), box) ||
+      ordering->risks_deadlock(ordering->pool->runtime, access->view->buffer))
     return IRT_OK;
   return collapse(ordering, map_of(access), box);
 }
@@ -189,7 +189,7 @@ static irt_status order_by_regions(struct ordering *ordering) {
 /* The usual task is one job on whole buffers that were never cut. */
 static irt_status order_locked(struct ordering *ordering) {
   struct job *job = ordering->head;
-  if (job->next || job->is.kind == JOB_FREE) return order_by_regions(ordering);
+  if (job != ordering->tail || job->is.kind == JOB_FREE) return order_by_regions(ordering);
   struct cell *cells[IRT_MAX_ARGS];
   EACH_ACCESS (access, job) {
     cells[access->first] = regions_only_cell(map_of(access), &access->view->box);

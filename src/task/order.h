@@ -11,7 +11,8 @@ extern const struct cell_type order_cell_type;
 struct ordering {
   struct job *head, *tail;
   struct job_pool *pool;
-  bool exact;        /* no edge may be added that the data does not call for */
+  /* Whether an edge that the buffer's data does not call for could lead to a held lease. */
+  bool (*risks_deadlock)(irt_runtime *runtime, const struct buffer *buffer);
   bool traced;       /* the head's lineage is wanted */
   struct job *joins; /* linked by `next`; the caller starts them, even after a failure */
 };

@@ -73,12 +73,12 @@ void chrome_begin(struct chrome *chrome, const struct trace_scene *scene) {
   }
 }
 
-static void name_lane(struct sheet *sheet, const struct trace_scene *scene,
-                      const struct lane *lane) {
+static void name_lane(struct sheet *sheet, const struct trace_scene *scene, const struct lane *lane,
+                      unsigned number) {
   char thread[32];
-  snprintf(thread, sizeof thread, "thread %u", lane->number);
+  snprintf(thread, sizeof thread, "thread %u", number);
   put_count(sheet, ",\n{\"ph\":\"M\",\"name\":\"thread_name\",\"pid\":", lane->device + 1);
-  put_count(sheet, ",\"tid\":", lane->number);
+  put_count(sheet, ",\"tid\":", lane->tid);
   put_field(sheet, ",\"args\":{\"name\":",
             scene->devices[lane->device].has_streams ? scene->stream_names[lane->key] : thread);
   put(sheet, "}}");
@@ -94,24 +94,26 @@ static struct lane *lane_of(struct chrome *chrome, const struct trace_scene *sce
     number += lane->device == record->device;
   }
   if (ARRAY_RESERVE(chrome->lanes, 1) != IRT_OK) return NULL;
-  if (scene->devices[record->device].has_streams) number = (unsigned)record->lane + 1;
+  /* Perfetto takes threads and processes to share one range of numbers. */
+  unsigned tid = COUNT_OF(scene->devices) + 1 + chrome->lanes.count;
   struct lane *lane = &ARRAY_APPEND(chrome->lanes);
-  *lane = (struct lane){.key = record->lane, .device = record->device, .number = number};
-  name_lane(&chrome->sheet, scene, lane);
+  *lane = (struct lane){.key = record->lane, .device = record->device, .tid = tid};
+  name_lane(&chrome->sheet, scene, lane, number);
   return lane;
 }
 
 /* ---- Slices and arrows ---- */
 
 static inline char *prepend(char *start, const char *text) {
-  return memcpy(start - strlen(text), text, strlen(text));
+  size_t size = strlen(text);
+  return memcpy(start - size, text, size); /* NOLINT(bugprone-not-null-terminated-result) */
 }
 
 static struct anchor anchor_at(uint64_t task, const struct lane *lane, uint64_t start) {
   char text[2 * sizeof(struct anchor)] = "";
   char *end = text + sizeof(struct anchor);
   char *at = prepend(format_fixed(end, start, 3), ",\"ts\":");
-  at = prepend(format_fixed(at, lane->number, 0), ",\"tid\":");
+  at = prepend(format_fixed(at, lane->tid, 0), ",\"tid\":");
   at = prepend(format_fixed(at, lane->device + 1, 0), ",\"pid\":");
   struct anchor anchor = {.task = task, .length = (uint8_t)(end - at)};
   memcpy(anchor.text, at, sizeof anchor.text);
@@ -135,7 +137,7 @@ static void put_args(struct sheet *sheet, const struct trace_scene *scene,
   put_count(sheet, ",\"task\":", record->is.task);
   put_field(sheet, ",\"kernel\":", record->texts[TEXT_KERNEL]);
   put_field(sheet, ",\"policy\":", record->texts[TEXT_POLICY]);
-  put_count(sheet, ",\"cores\":", record->is.cores);
+  if (record->is.cores > 1) put_count(sheet, ",\"cores\":", record->is.cores);
   put_field(sheet, ",\"from\":", memory_name(scene, record->is.from));
   put_field(sheet, ",\"to\":", memory_name(scene, record->is.to));
   put_field(sheet, ",\"error\":", record->texts[TEXT_ERROR]);
@@ -145,16 +147,20 @@ static void put_args(struct sheet *sheet, const struct trace_scene *scene,
   put(sheet, "}}");
 }
 
+/* Arrows are most of a trace. Perfetto lets those from one task share their start. */
 static void put_arrows(struct chrome *chrome, const struct full_record *record,
                        const struct anchor *to) {
   struct sheet *sheet = &chrome->sheet;
   for (unsigned i = 0; i < record->is.after_count; i++) {
-    const struct anchor *from = &chrome->anchors[record->after[i] % REMEMBERED_TASKS];
+    struct anchor *from = &chrome->anchors[record->after[i] % REMEMBERED_TASKS];
     if (from->task != record->after[i]) continue;
-    put_count(sheet, ",\n{\"ph\":\"s\",\"cat\":\"d\",\"name\":\"d\",\"id\":", ++chrome->arrows);
-    put_anchor(sheet, from);
-    put_count(sheet, "},\n{\"ph\":\"f\",\"bp\":\"e\",\"cat\":\"d\",\"name\":\"d\",\"id\":",
-              chrome->arrows);
+    if (!from->has_arrows) {
+      from->has_arrows = true;
+      put_count(sheet, ",\n{\"ph\":\"s\",\"id\":", from->task);
+      put_anchor(sheet, from);
+      put(sheet, "}");
+    }
+    put_count(sheet, ",\n{\"ph\":\"f\",\"bp\":\"e\",\"id\":", from->task);
     put_anchor(sheet, to);
     put(sheet, "}");
   }

@@ -14,20 +14,20 @@ enum { REMEMBERED_TASKS = 1 << 16 };
 /* The text that says where and when a slice begins. */
 struct anchor {
   uint64_t task;
+  bool has_arrows;
   uint8_t length;
-  char text[55];
+  char text[54];
 };
 
 struct lane {
   uint64_t key;
   uint64_t free_at; /* nanoseconds */
-  unsigned device, number;
+  unsigned device, tid;
 };
 
 struct chrome {
   struct sheet sheet;
   ARRAY_OF(struct lane) lanes;
-  uint64_t arrows;
   struct anchor anchors[REMEMBERED_TASKS];
 };
 

@@ -12,7 +12,7 @@
 
 /* The writer wakes for a batch, or a moment after the first record. Past the limit, whoever adds a
  * record waits, so that memory stays flat. */
-enum { BATCH_BYTES = 256 << 10, LIMIT_BYTES = 8 << 20 };
+enum { BATCH_BYTES = 128 << 10, LIMIT_BYTES = 1 << 20 };
 static const double PATIENCE_SECONDS = 0.1;
 
 /* `writing` comes before `lock`, which is a leaf. */

@@ -8,7 +8,7 @@ struct recorder;
 
 /* Either path may be NULL. The scene is copied, and its strings must outlive the recorder. */
 irt_status recorder_open(const char *trace, const char *history, const struct trace_scene *scene,
-                         struct recorder **recorder);
+                         struct recorder **opened);
 
 /* Waits only if the writing is far behind. */
 void recorder_add(struct recorder *recorder, const struct full_record *record);

@@ -65,18 +65,33 @@ void sheet_close(struct sheet *sheet) {
   sheet->path = NULL;
 }
 
-char *format_fixed(char *end, uint64_t number, unsigned decimals) {
-  for (unsigned i = 0; i < decimals; i++, number /= 10) *--end = (char)('0' + number % 10);
-  if (decimals) *--end = '.';
-  do *--end = (char)('0' + number % 10);
-  while (number /= 10);
+static char *format_digits(char *end, uint64_t number) {
+  for (; number >= 100; number /= 100) {
+    unsigned pair = (unsigned)(number % 100);
+    *--end = (char)('0' + pair % 10);
+    *--end = (char)('0' + pair / 10);
+  }
+  *--end = (char)('0' + number % 10);
+  if (number >= 10) *--end = (char)('0' + number / 10);
   return end;
 }
 
+char *format_fixed(char *end, uint64_t number, unsigned decimals) {
+  for (unsigned i = 0; i < decimals; i++, number /= 10) *--end = (char)('0' + number % 10);
+  if (decimals) *--end = '.';
+  return format_digits(end, number);
+}
+
+static unsigned digit_count(uint64_t number) {
+  unsigned count = 1;
+  for (uint64_t next = 10; count < 20 && number >= next; next *= 10) count++;
+  return count;
+}
+
+/* In place, since copying bytes that were just written one by one stalls the processor. */
 void put_fixed(struct sheet *sheet, uint64_t number, unsigned decimals) {
-  enum { ROOM = 32 };
-  char digits[2 * ROOM] = "";
-  const char *start = format_fixed(digits + ROOM, number, decimals);
-  put_bytes(sheet, start, ROOM); /* a constant size is copied faster */
-  sheet->used -= (size_t)(start - digits);
+  size_t length = max_size(digit_count(number), decimals + 1) + (decimals > 0);
+  if (sheet->used + length > SHEET_BYTES) sheet_spill(sheet);
+  sheet->used += length;
+  format_fixed(sheet->text + sheet->used, number, decimals);
 }

@@ -343,6 +343,13 @@ CUresult cuStreamDestroy_v2(CUstream stream) { return CALL(RELEASES, gpu_stream_
 
 CUresult cuStreamQuery(CUstream stream) { return CALL(POLLS, gpu_stream_poll(stream)); }
 
+CUresult cuStreamSynchronize(CUstream stream) {
+  CUresult result;
+  do result = cuStreamQuery(stream);
+  while (result == CUDA_ERROR_NOT_READY);
+  return result;
+}
+
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
   return CALL(WORKS, check_flags(flags, 0) ?: gpu_stream_await(stream, event));
 }

@@ -82,6 +82,14 @@ static irt_status stream_poll(void *handle, bool *finished) {
   return polled(stream->context, result, finished);
 }
 
+static irt_status stream_finish(void *handle) {
+  const cuda_stream *stream = handle;
+  CUcontext before = cuda_enter(stream->context);
+  CUresult result = stream->context->api->cuStreamSynchronize(stream->handle);
+  cuda_leave(stream->context, before);
+  return polled(stream->context, result, &(bool){false});
+}
+
 /* ---- Events ---- */
 
 static void event_release(void *handle, void *released) {
@@ -173,6 +181,7 @@ const irt_backend cuda_backend = {
     .copy = cuda_copy,
     .fill = cuda_fill,
     .stream_poll = stream_poll,
+    .stream_finish = stream_finish,
     .event_record = event_record,
     .event_await = event_await,
     .event_poll = event_poll,

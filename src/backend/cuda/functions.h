@@ -59,6 +59,7 @@
   X(CUresult, cuStreamCreate, (CUstream *stream, unsigned flags))                                  \
   X(CUresult, cuStreamDestroy_v2, (CUstream stream))                                               \
   X(CUresult, cuStreamQuery, (CUstream stream))                                                    \
+  X(CUresult, cuStreamSynchronize, (CUstream stream))                                              \
   X(CUresult, cuStreamWaitEvent, (CUstream stream, CUevent event, unsigned flags))                 \
   X(CUresult, cuEventCreate, (CUevent *event, unsigned flags))                                     \
   X(CUresult, cuEventDestroy_v2, (CUevent event))                                                  \

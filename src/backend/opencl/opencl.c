@@ -54,6 +54,12 @@ static void stream_destroy(void *handle) {
   free(stream);
 }
 
+static irt_status stream_finish(void *handle) {
+  const opencl_stream *stream = handle;
+  cl_int error = stream->api->clFinish(stream->queue);
+  return error == CL_SUCCESS ? IRT_OK : lost(error);
+}
+
 /* ---- Events ---- */
 
 static irt_status event_record(void *handle, bool timed, void **event) {
@@ -126,6 +132,7 @@ const irt_backend opencl_backend = {
     .launch = opencl_launch,
     .copy = opencl_copy,
     .fill = opencl_fill,
+    .stream_finish = stream_finish,
     .event_record = event_record,
     .event_await = event_await,
     .event_poll = event_poll,

@@ -132,6 +132,9 @@ typedef struct irt_backend {
   /* Optional: whether all that was enqueued has finished, for less than an event costs. */
   irt_status (*stream_poll)(void *stream, bool *finished);
 
+  /* Waits for all that was enqueued. Any failure here loses the context. */
+  irt_status (*stream_finish)(void *stream);
+
   /* Marks the end of what was enqueued so far, and makes sure that the device will get there. */
   irt_status (*event_record)(void *stream, bool timed, void **event);
   /* Later work in `stream` waits for `event`, of the same context. */

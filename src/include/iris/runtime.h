@@ -149,7 +149,8 @@ IRT_API irt_status irt_dmem_create(irt_runtime *runtime, const irt_dmem_desc *de
 IRT_API irt_status irt_dmem_view(irt_dmem *parent, const size_t *first, const size_t *count,
                                  irt_dmem **view);
 
-/* Drops a handle. The data lives on while other views or unfinished tasks use it. */
+/* Drops a handle. The data lives on while other views or unfinished tasks use it. Borrowed memory
+ * is not written back when its last handle goes: flush or free it first. */
 IRT_API void irt_dmem_release(irt_dmem *dmem);
 
 /* Gives up the data behind `dmem` and all its views once pending tasks have finished; any later
@@ -283,6 +284,7 @@ typedef struct irt_task_desc {
   int priority;     /* of ready tasks, the higher goes first */
   const void *meta; /* bytes for policies to read; at most IRT_MAX_META */
   size_t meta_size;
+  size_t holds_bytes; /* of DMEMs that live only for this task; they count against the window */
 } irt_task_desc;
 
 typedef enum irt_task_state {
