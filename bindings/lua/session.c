@@ -2,6 +2,7 @@
 
 #include "ledger.h"
 #include "object.h"
+#include "policy/loading.h"
 #include "raise.h"
 
 void check_running(lua_State *L, const struct session *session) {
@@ -45,6 +46,7 @@ static void destroy_runtime(lua_State *L, struct session *session) {
   if (!session->runtime) return;
   exit_unwatch(&session->exit_watch);
   session->stopping = true;
+  stop_watching(L);
   irt_destroy(session->runtime);
   session->stopping = false;
   session->runtime = NULL;
@@ -71,6 +73,7 @@ static int close_session(lua_State *L) {
   session->closed = true;
   /* os.exit(code, true) in a host task closes the state from inside the engine. */
   if (session->call) {
+    stop_watching(L);
     exit_report_now(&session->exit_watch);
     session->stopping = true;
   } else {

@@ -13,18 +13,25 @@ end]]
 
 local STOPPED, TOO_LARGE = "(time_limit)", "it needs more than 1 MiB of memory"
 
+-- Whether the stack or the memory runs out first depends on the Lua.
+local DEEP = "policy 'p': "
+
 local MISTAKES = {
   { 'error("no good")', "p.lua:3: no good" },
   { "error({})", "it raised a table value" },
   { "error()", "it raised a nil value" },
   { 'error(setmetatable({}, { __tostring = function() return "worded" end }))', "worded" },
-  { "local function f() return 1 + f() end f()", "" },
+  { "local function f() return 1 + f() end f()", DEEP },
+  { "local function f() return 1 + coroutine.wrap(f)() end f()", DEEP },
+  { 'local function f() return (("x"):gsub(".", f)) end f()', DEEP },
   { "coroutine.yield()", "yield" },
 
   { "while true do end", "p.lua:3: it was stopped after" },
   { "local function f() return f() end f()", STOPPED },
   { "while true do pcall(spin) end", STOPPED },
   { "pcall(spin) return devices[1]", STOPPED },
+  { "local function f() pcall(f) f() end f()", DEEP, loops = true },
+  { "local function f() pcall(coroutine.wrap(f)) f() end f()", DEEP, loops = true },
   { "return pcall(spin)", STOPPED },
   { "while true do xpcall(spin, spin) end", STOPPED },
   { "while true do xpcall(error, spin) end", STOPPED },
@@ -70,6 +77,11 @@ local MISTAKES = {
   { "task.missing_bytes(state.task, devices[1])", "was used after the call" },
 }
 
+if _VERSION >= "Lua 5.4" then
+  local closes = "local _ <close> = setmetatable({}, { __close = spin }) spin()"
+  MISTAKES[#MISTAKES + 1] = { "coroutine.wrap(function() " .. closes .. " end)()", STOPPED }
+end
+
 describe("a policy", function()
   local add, dir
 
@@ -96,7 +108,7 @@ describe("a policy", function()
   for _, mistake in ipairs(MISTAKES) do
     local code, expected = mistake[1], mistake[2]
     it("fails one task with: " .. code, function()
-      local loops = expected:find("stopped") or expected == STOPPED
+      local loops = expected:find("stopped") or expected == STOPPED or mistake.loops
       load_source(
         TEMPLATE:format(code),
         { time_limit = loops and 0.02 or 30, memory_limit = 2 ^ 20 }

@@ -183,35 +183,6 @@ static int policy_state(lua_State *L) {
 
 /* ---- Opening ---- */
 
-/* These two go before the session's ways of ending the runtime, on the same conditions. */
-static int call_session(lua_State *L, const char *name) {
-  lua_getfield(L, PRIVATE, name);
-  lua_insert(L, 1);
-  lua_call(L, lua_gettop(L) - 1, 0);
-  return 0;
-}
-
-static int stop(lua_State *L) {
-  const struct session *session = get_session(L);
-  if (!session->call && !session->copies) stop_watching(L);
-  return call_session(L, "stop");
-}
-
-static int close_session(lua_State *L) {
-  const struct session *session = get_session(L);
-  const void *collected = lua_touserdata(L, 1);
-  if (collected == session || collected == session->closer) stop_watching(L);
-  return call_session(L, "__gc");
-}
-
-/* Puts `function` in place of a field of the table on top of the stack. */
-static void precede(lua_State *L, const char *name, lua_CFunction function) {
-  lua_getfield(L, -1, name);
-  lua_setfield(L, PRIVATE, name);
-  push_function(L, function);
-  lua_setfield(L, -2, name);
-}
-
 void open_loading(lua_State *L) {
   static const luaL_Reg functions[] = {{"load_policy", load_policy},
 
@@ -224,9 +195,5 @@ void open_loading(lua_State *L) {
   lua_setfield(L, PRIVATE, "loader");
   lua_newtable(L);
   lua_setfield(L, PRIVATE, "origins");
-  precede(L, "stop", stop);
-  lua_getmetatable(L, SESSION);
-  precede(L, "__gc", close_session);
-  lua_pop(L, 1);
   add_functions(L, functions);
 }

@@ -9,7 +9,7 @@
 /* These stay at the bottom of the stack, since pushing a C function allocates on Lua 5.1. */
 enum { HANDLER = 1, RUNNER };
 
-enum { TICK_INSTRUCTIONS = 200, MOST_HALVINGS = 7 };
+enum { TICK_INSTRUCTIONS = 200, MOST_HALVINGS = 7, MOST_STACK_BYTES = 512 << 10 };
 
 /* The CPU clock takes a system call, so it is read only once a call has lasted this long. */
 static const double UNCOUNTED_SECONDS = 1e-3;
@@ -74,11 +74,18 @@ static bool is_overdue(struct sandbox *sandbox) {
 
 /* ---- Stopping a call ---- */
 
+/* LuaJIT lets coroutines and callbacks nest until the thread's stack is gone. */
+static bool is_too_deep(const struct sandbox *sandbox) {
+  return sandbox->call.stack_base - (uintptr_t)__builtin_frame_address(0) > MOST_STACK_BYTES;
+}
+
 static void judge(lua_State *L, struct sandbox *sandbox, lua_Debug *frame) {
   if (holds_too_much(L, sandbox))
     sandbox->call.overrun = OVERRUN_MEMORY;
   else if (is_overdue(sandbox))
     sandbox->call.overrun = OVERRUN_TIME;
+  else if (is_too_deep(sandbox))
+    sandbox->call.overrun = OVERRUN_STACK;
   else
     return;
   lua_getinfo(L, "Sl", frame);
@@ -101,6 +108,12 @@ int sandbox_has_overrun(lua_State *L) {
   return 1;
 }
 
+int sandbox_check(lua_State *L) {
+  lua_Debug caller;
+  if (lua_getstack(L, 2, &caller)) tick(L, &caller);
+  return 0;
+}
+
 /* ---- Calling ---- */
 
 static int error_as_text(lua_State *L) {
@@ -121,6 +134,7 @@ static int run_action(lua_State *L) {
 static bool attempt(struct sandbox *sandbox, lua_CFunction action) {
   memset(&sandbox->call, 0, sizeof sandbox->call);
   sandbox->call.action = action;
+  sandbox->call.stack_base = (uintptr_t)__builtin_frame_address(0);
   sandbox->where[0] = '\0';
   lua_pushvalue(sandbox->L, RUNNER);
   return lua_pcall(sandbox->L, 0, 0, HANDLER) == 0 && !sandbox->call.overrun;
@@ -132,7 +146,7 @@ static int collect_garbage(lua_State *L) {
 }
 
 static irt_status fail_for_time(struct sandbox *sandbox) {
-  irt_fail(IRT_POLICY_FAILED, "%sit was stopped after %.3g s, for want of an answer (time_limit)",
+  irt_fail(IRT_POLICY_FAILED, "%sit was stopped after %.3g s of CPU time (time_limit)",
            sandbox->where, allowance(sandbox));
   sandbox->runaways++;
   sandbox->last_runaway = irt_now();
@@ -152,6 +166,8 @@ static irt_status fail_for_memory(struct sandbox *sandbox) {
 static irt_status explain_failure(struct sandbox *sandbox) {
   if (sandbox->call.overrun == OVERRUN_TIME) return fail_for_time(sandbox);
   if (sandbox->call.overrun == OVERRUN_MEMORY) return fail_for_memory(sandbox);
+  if (sandbox->call.overrun == OVERRUN_STACK)
+    return irt_fail(IRT_POLICY_FAILED, "%sC stack overflow", sandbox->where);
   bool is_text = lua_type(sandbox->L, -1) == LUA_TSTRING;
   const char *message = is_text ? lua_tostring(sandbox->L, -1) : "it raised an error";
   if (sandbox->call.refused && strstr(message, "not enough memory"))

@@ -12,7 +12,7 @@ struct limits {
   size_t bytes;
 };
 
-enum overrun { OVERRUN_NONE, OVERRUN_TIME, OVERRUN_MEMORY };
+enum overrun { OVERRUN_NONE, OVERRUN_TIME, OVERRUN_MEMORY, OVERRUN_STACK };
 
 struct sandbox {
   lua_State *L;
@@ -29,6 +29,7 @@ struct sandbox {
 
   struct {
     lua_CFunction action;
+    uintptr_t stack_base;
     double began, cpu_began; /* 0 until they are needed */
     bool outgrew;            /* the memory limit, though garbage may be to blame */
     bool refused;            /* an allocation */
@@ -47,8 +48,10 @@ irt_status sandbox_call(struct sandbox *sandbox, lua_CFunction action);
 /* The same without the memory limit, for copying data in and out. It must run no Lua code. */
 irt_status sandbox_call_unmetered(struct sandbox *sandbox, lua_CFunction action);
 
-/* A function for Lua code: whether the current call has overrun a limit. */
+/* Functions for Lua code: whether the current call is known to have overrun a limit, and a look at
+ * the limits now, which raises if it has. */
 int sandbox_has_overrun(lua_State *L);
+int sandbox_check(lua_State *L);
 
 static inline struct sandbox *sandbox_of(lua_State *L) {
   void *sandbox;

@@ -203,7 +203,8 @@ static int build(lua_State *L) {
   push_compiled(L, recipe->confine);
   lua_pushvalue(L, SOURCE);
   lua_pushcfunction(L, sandbox_has_overrun);
-  lua_call(L, 2, 1);
+  lua_pushcfunction(L, sandbox_check);
+  lua_call(L, 3, 1);
 
   push_compiled(L, recipe->assemble);
   lua_insert(L, -2);

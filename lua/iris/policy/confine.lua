@@ -5,14 +5,15 @@
 ---@field stand_ins table<function, true> they raise, in place of what was taken
 ---@field debug table the whole library
 
----@type iris.policy.Source, fun(): boolean
-local source, has_overrun = ...
+---@type iris.policy.Source, fun(): boolean, fun()
+local source, has_overrun, check_limits = ...
 
 ---@type table, table, table
 local globals, loaded, whole_debug = _G, package.loaded, debug
 
 -- Compiled code calls no hooks, so nothing could stop it.
-if jit then
+local is_luajit = jit ~= nil
+if is_luajit then
   jit.off()
 end
 
@@ -77,6 +78,44 @@ function globals.xpcall(action, handler, ...)
     end
     return handler(message)
   end, ...)
+end
+
+-- Nor in the __close of a coroutine that such an error ended, unless a pcall caught it on the way.
+local function rethrow(succeeded, ...)
+  if not succeeded then
+    error((...), 0)
+  end
+  return ...
+end
+
+local function catching(body)
+  return function(...)
+    return rethrow(pcall(body, ...))
+  end
+end
+
+-- A new coroutine counts its instructions from zero, so a tree of short ones would never be seen.
+for _, name in ipairs { "create", "wrap" } do
+  local original, can_close = globals.coroutine[name], globals.coroutine.close ~= nil
+  globals.coroutine[name] = function(body)
+    check_limits()
+    return original(can_close and catching(body) or body)
+  end
+end
+
+-- LuaJIT has no room for a hook near the end of its stack, where code that catches overflows stays.
+local function checked(succeeded, ...)
+  if not succeeded then
+    check_limits()
+  end
+  return succeeded, ...
+end
+
+for _, name in ipairs(is_luajit and { "pcall", "xpcall" } or {}) do
+  local original = globals[name]
+  globals[name] = function(...)
+    return checked(original(...))
+  end
 end
 
 return { stand_ins = stand_ins, debug = whole_debug }
