@@ -73,7 +73,7 @@ static bool poll_now(struct agenda *agenda, struct domain *domain) {
   }
   for (struct job *job = ended, *next; job; job = next) {
     next = job->next;
-    if (job->enqueued)
+    if (job->is.launched)
       finish(agenda, job);
     else
       agenda_add(agenda, job); /* it failed half way in, and has yet to be abandoned */
@@ -148,7 +148,10 @@ static void enqueue_locked(struct agenda *agenda, struct domain *domain, struct 
   if (status == IRT_DEVICE_LOST && !domain->lost && is_own_loss(domain, job)) lose(domain);
   if (job->is.spot.stream) POKE(domain->in_flight, PEEK(domain->in_flight) + 1);
   if (status == IRT_OK) {
-    announce_enqueued(agenda, job);
+    job->is.launched = true;
+    /* A driver may deliver to unpinned memory after the stream has moved on. */
+    bool lands_late = job->is.unpinned && job->is.spot.stream == &domain->streams[STREAM_OUT];
+    if (!lands_late) announce_enqueued(agenda, job);
     return;
   }
   if (domain->lost)

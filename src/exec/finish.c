@@ -16,7 +16,7 @@ static void spoil_outputs(struct job *job, struct cause *cause) {
   EACH_ACCESS (access, job) {
     const irt_dmem *view = access->view;
     if (!(access->mode & IRT_WRITE)) continue;
-    if (job->enqueued || !writes_data(job))
+    if (job->is.launched || !writes_data(job))
       coherence_retract(view->buffer, &view->box, job_ticket(job), cause);
     else
       coherence_poison(view->buffer, &view->box, cause);

@@ -109,8 +109,8 @@ static bool await_inputs(struct job *job) {
   job->is.first_edge = 0;
   if (job->is.kind == JOB_TRANSFER)
     job->is.timed = job->is.teaches = predict_wants_transfer_timed(&job->runtime->machine, job);
-  bool blocks = job->is.domain && prepare_host_end(job);
-  return await_edges(job, blocks ? UNTIL_FINISHED : UNTIL_ORDERABLE);
+  job->is.unpinned = job->is.domain && prepare_host_end(job);
+  return await_edges(job, job->is.unpinned ? UNTIL_FINISHED : UNTIL_ORDERABLE);
 }
 
 /* Later jobs follow only the latest writer, so even a failed one ends after its predecessors. */

@@ -102,7 +102,7 @@ bool prepare_host_end(const struct job *job) {
     return false;
   struct replica *host = node_is_host(to->node) ? to : from;
   struct node *device = host == to ? from->node : to->node;
-  return device->backend->pin && !replica_pin(host, device, copied_bytes(job));
+  return !replica_pin(host, device, copied_bytes(job));
 }
 
 static void count_copy(const struct job *job, const struct node *to, const struct node *from) {

@@ -12,8 +12,9 @@ bool copy_ends(const struct job *job, struct replica **to, struct replica **from
 
 size_t copied_bytes(const struct job *job);
 
-/* Pins the host's side of an accelerator's copy, if it has one. True if the copy will block the
- * thread that enqueues it. */
+/* Pins the host's side of an accelerator's copy, if it has one. True if it stays unpinned: a driver
+ * may then block in the call, or read the host's bytes at once, so the copy's predecessors must
+ * have finished. */
 bool prepare_host_end(const struct job *job);
 
 /* Round any call to the user's code. The first returns what the second takes. */

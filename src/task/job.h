@@ -134,6 +134,8 @@ struct job {
     bool is_task;             /* the last job of a task, which stands for it */
     bool brief;               /* a kernel that is run by whichever thread finds it ready */
     bool admitted;            /* counted in its domain's look-ahead */
+    bool unpinned;            /* a copy to or from host memory that is not pinned */
+    bool launched;            /* all of it is in a stream */
     bool has_fetched;         /* of a lease */
     bool timed;
     bool teaches;    /* its time goes to a model */

@@ -39,14 +39,14 @@ void opencl_release(void *handle, void *allocation) {
 
 static char *host_address(const irt_copy_end *end) { return (char *)end->data + end->offset; }
 
-static cl_int enqueue_row(const opencl_stream *stream, const irt_copy *copy) {
+static cl_int enqueue_row(const opencl_stream *stream, const irt_copy *copy, cl_event *read) {
   const irt_copy_end *to = &copy->to, *from = &copy->from;
   if (!from->context)
     return stream->api->clEnqueueWriteBuffer(stream->queue, to->data, false, to->offset,
                                              copy->row_bytes, host_address(from), 0, NULL, NULL);
   if (!to->context)
     return stream->api->clEnqueueReadBuffer(stream->queue, from->data, false, from->offset,
-                                            copy->row_bytes, host_address(to), 0, NULL, NULL);
+                                            copy->row_bytes, host_address(to), 0, NULL, read);
   return stream->api->clEnqueueCopyBuffer(stream->queue, from->data, to->data, from->offset,
                                           to->offset, copy->row_bytes, 0, NULL, NULL);
 }
@@ -59,7 +59,7 @@ static void find_origin(const irt_copy_end *end, size_t origin[3]) {
   origin[2] = offset / end->slice_pitch;
 }
 
-static cl_int enqueue_box(const opencl_stream *stream, const irt_copy *copy) {
+static cl_int enqueue_box(const opencl_stream *stream, const irt_copy *copy, cl_event *read) {
   const irt_copy_end *to = &copy->to, *from = &copy->from;
   const size_t region[] = {copy->row_bytes, copy->rows, copy->slices};
   size_t to_origin[3], from_origin[3];
@@ -72,19 +72,22 @@ static cl_int enqueue_box(const opencl_stream *stream, const irt_copy *copy) {
   if (!to->context)
     return stream->api->clEnqueueReadBufferRect(
         stream->queue, from->data, false, from_origin, to_origin, region, from->row_pitch,
-        from->slice_pitch, to->row_pitch, to->slice_pitch, host_address(to), 0, NULL, NULL);
+        from->slice_pitch, to->row_pitch, to->slice_pitch, host_address(to), 0, NULL, read);
   return stream->api->clEnqueueCopyBufferRect(stream->queue, from->data, to->data, from_origin,
                                               to_origin, region, from->row_pitch, from->slice_pitch,
                                               to->row_pitch, to->slice_pitch, 0, NULL, NULL);
 }
 
 irt_status opencl_copy(void *handle, const irt_copy *copy) {
+  opencl_stream *stream = handle;
   irt_copy simple = copy_simplified(copy);
-  if (simple.rows == 1) return opencl_check(enqueue_row(handle, &simple), "copy");
-  cl_int error = enqueue_box(handle, &simple);
+  cl_event read = NULL;
+  TRY(ARRAY_RESERVE(stream->reads, 1));
+  cl_int error = (simple.rows == 1 ? enqueue_row : enqueue_box)(stream, &simple, &read);
+  if (error == CL_SUCCESS && read) ARRAY_APPEND(stream->reads) = read;
   /* NVIDIA's driver refuses some boxes that end with their buffer. Within one buffer, OpenCL wants
    * equal pitches, and drivers only estimate overlap. */
-  if (error == CL_INVALID_VALUE || error == CL_MEM_COPY_OVERLAP)
+  if (simple.rows > 1 && (error == CL_INVALID_VALUE || error == CL_MEM_COPY_OVERLAP))
     return copy_in_halves(handle, &simple, opencl_copy);
   return opencl_check(error, "copy");
 }

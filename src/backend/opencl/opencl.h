@@ -4,6 +4,7 @@
 
 #include "backend/opencl/functions.h"
 #include "backend/opencl/types.h"
+#include "base/array.h"
 #include "base/blob.h"
 #include "base/library.h"
 
@@ -23,7 +24,12 @@ typedef struct opencl_context {
   blob identity; /* the device and its compiler, as part of a cache key */
 } opencl_context;
 
+/* NVIDIA's driver completes a marker before the reads ahead of it have reached host memory, so each
+ * read has an event of its own, and the next marker takes those over. */
+typedef ARRAY_OF(cl_event) opencl_reads;
+
 typedef struct opencl_stream {
+  opencl_reads reads;
   const opencl_api *api;
   cl_command_queue queue;
 } opencl_stream;

@@ -139,7 +139,7 @@ typedef struct irt_backend {
   irt_status (*event_record)(void *stream, bool timed, void **event);
   /* Later work in `stream` waits for `event`, of the same context. */
   irt_status (*event_await)(void *stream, void *event);
-  /* Any failure here loses the context. */
+  /* Finished means that copies have reached host memory too. Any failure loses the context. */
   irt_status (*event_poll)(void *context, void *event, bool *finished);
   /* Between two finished, timed events. */
   irt_status (*event_seconds)(void *context, void *from, void *to, double *seconds);
