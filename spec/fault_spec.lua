@@ -3,7 +3,7 @@ local shell = require "spec.support.shell"
 
 local PRELUDE = [[
   local iris = require "iris"
-  local increment = iris.kernel "__kernel void increment(__global int *x) { x[get_global_id(0)]++; }"
+  local increment = iris.kernel "kernel void up(global int *x) { x[get_global_id(0)]++; }"
   local on_gpu = increment:with { on = "cuda:0" }
 ]]
 
@@ -46,11 +46,12 @@ describe("a fault", function()
   end)
 
   it("leaves an initial value readable that nothing wrote", function()
-    for _, env in ipairs { { GPU_DOUBLE_LOSE = "1" }, { GPU_DOUBLE_FAIL = "cuMemsetD32Async:1" } } do
+    local faults = { { GPU_DOUBLE_LOSE = "1" }, { GPU_DOUBLE_FAIL = "cuMemsetD32Async:1" } }
+    for _, env in ipairs(faults) do
       expect_success(
         env,
         [[
-        local copy = iris.kernel "__kernel void copy(__global int *y, __global const int *x) { *y = *x; }"
+        local copy = iris.kernel "kernel void copy(global int *y, global const int *x) { *y = *x; }"
         local x, y = iris.dmem("int", 100, 7), iris.dmem("int", 1)
         copy:with { on = "cuda:0" }(1, iris.w(y), x)
         assert(not pcall(iris.synchronize))
@@ -69,7 +70,8 @@ describe("a fault", function()
         local x, y, z = iris.dmem("int", 4), iris.dmem("int", 4), iris.dmem("int", 4)
         on_gpu(4, x):wait()
         local source = 'extern "C" __global__ void crash(int *x) { __trap(); }'
-        iris.kernel({ name = "crash", cuda = { source = source } }):with({ on = "cuda:0" }):prepare()(1, y)
+        local crash = iris.kernel { name = "crash", cuda = { source = source } }
+        crash:with { on = "cuda:0" }:prepare()(1, y)
         on_peer(4, x)
         assert(not pcall(iris.synchronize))
         on_peer(4, z)
