@@ -47,63 +47,66 @@ local function count_all(list, steps)
   end
 end
 
----Each makes its data, and returns one round and the number of rounds.
+---Each makes its data, and returns the number of rounds and one round.
 local mixes = {}
 
 function mixes.small()
   local small = arrays(8, TINY)
-  return function()
+  return 1000, function()
     count_all(small, 1)
-  end, 1000
+  end
 end
 
 function mixes.large()
   local large = arrays(4, LARGE)
-  return function()
+  return 25, function()
     count_all(large, 8)
-  end, 25
+  end
 end
 
 function mixes.apart()
   local small, medium, large = arrays(16, TINY), arrays(2, MEDIUM), arrays(1, LARGE)
-  return function()
-    count_all(large, 8)
-    count_all(medium, 8)
-    count_all(small, 1)
-  end, 100
+  return 100,
+    function()
+      count_all(large, 8)
+      count_all(medium, 8)
+      count_all(small, 1)
+    end
 end
 
 function mixes.coupled()
   local large, sign = arrays(1, LARGE), iris.dmem("float", 1)
   local x = large[1]
-  return function()
-    count_all(large, 4)
-    sign_of(1, sign, x)
-    add(#x, x, sign)
-    expected[x] = expected[x] + 1
-  end, 50
+  return 50,
+    function()
+      count_all(large, 4)
+      sign_of(1, sign, x)
+      add(#x, x, sign)
+      expected[x] = expected[x] + 1
+    end
 end
 
 function mixes.serial()
   local serial, large = arrays(8, 1), arrays(1, LARGE)
-  return function()
+  return 50, function()
     count_all(serial, 20000)
     count_all(large, 8)
-  end, 50
+  end
 end
 
 function mixes.touched()
   local touched, large = arrays(1, 4 * MEDIUM), arrays(1, LARGE)
-  return function()
-    count_all(touched, 1)
-    count_all(large, 8)
-    touched[1]:acquire("rw")
-    touched[1]:release()
-  end, 100
+  return 100,
+    function()
+      count_all(touched, 1)
+      count_all(large, 8)
+      touched[1]:acquire("rw")
+      touched[1]:release()
+    end
 end
 
 local function measure(name)
-  local round, rounds = mixes[name]()
+  local rounds, round = mixes[name]()
   for sample = 1 - WARM_UPS, SAMPLES do
     local seconds = bench.time(function()
       for _ = 1, bench.scaled(rounds) do
