@@ -1,87 +1,68 @@
 #include "trace/chrome.h"
 
+#include "trace/text.h"
+
 #include <stdio.h>
 
-/* ---- JSON strings ---- */
+/* A dependency's place in a list, and the two ends of its arrow. */
+enum { EDGE_BYTES = 256 };
 
-/* The bytes of the well-formed UTF-8 sequence of two or more at `text`, or 0. */
-static size_t sequence_length(const unsigned char *text) {
-  static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-  size_t length = 8 - bit_length((unsigned char)~*text);
-  if (length < 2 || length > 4) return 0;
-  uint32_t code = *text & (0x7FU >> length);
-  for (size_t i = 1; i < length; i++) {
-    if ((text[i] & 0xC0) != 0x80) return 0;
-    code = code << 6 | (text[i] & 0x3F);
-  }
-  bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
-  return code >= least[length] && code <= 0x10FFFF && !is_surrogate ? length : 0;
+static inline char *put_field(char *at, const char *key, const char *text) {
+  return text ? put_json_string(put(at, key), text) : at;
 }
 
-static bool is_plain(unsigned char byte) {
-  return byte >= ' ' && byte < 0x7F && byte != '"' && byte != '\\';
-}
-
-/* A byte that is no part of UTF-8 stands for the character of its number. */
-static void put_string(struct sheet *sheet, const char *text) {
-  put(sheet, "\"");
-  for (const unsigned char *at = (const unsigned char *)text; *at;) {
-    size_t length = 0;
-    while (length < 256 && is_plain(at[length])) length++;
-    if (!length) length = sequence_length(at);
-    if (length) {
-      put_bytes(sheet, at, length);
-      at += length;
-    } else {
-      char escape[8];
-      put_bytes(sheet, escape, (size_t)snprintf(escape, sizeof escape, "\\u%04x", *at++));
-    }
-  }
-  put(sheet, "\"");
-}
-
-static inline void put_field(struct sheet *sheet, const char *key, const char *text) {
-  if (!text) return;
-  put(sheet, key);
-  put_string(sheet, text);
-}
-
-static inline void put_count(struct sheet *sheet, const char *key, uint64_t count) {
-  if (!count) return;
-  put(sheet, key);
-  put_number(sheet, count);
+static inline char *put_count(char *at, const char *key, uint64_t count) {
+  return count ? put_number(put(at, key), count) : at;
 }
 
 /* ---- Devices and lanes ---- */
 
 void chrome_begin(struct chrome *chrome, const struct trace_scene *scene) {
-  struct sheet *sheet = &chrome->sheet;
-  put(sheet, "{\"otherData\":{\"format\":\"lua-iris trace\",\"version\":1},"
-             "\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+  char *at = sheet_room(&chrome->sheet, COUNT_OF(scene->devices) * LINE_BYTES);
+  if (!at) return;
+  at = put(at, "{\"otherData\":{\"format\":\"lua-iris trace\",\"version\":1},"
+               "\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
   const char *separator = "\n";
   for (unsigned i = 0; i < COUNT_OF(scene->devices); i++) {
     const struct trace_device *device = &scene->devices[i];
     if (!device->name) continue;
-    put(sheet, separator);
-    put_count(sheet, "{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":", i + 1);
-    put_field(sheet, ",\"args\":{\"name\":", device->name);
-    put_field(sheet, ",\"model\":", device->model);
-    put_field(sheet, ",\"kind\":", device->kind);
-    put_count(sheet, ",\"cores\":", device->cores);
-    put(sheet, "}}");
+    at = put_count(put(at, separator), "{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":", i + 1);
+    at = put_field(at, ",\"args\":{\"name\":", device->name);
+    at = put_field(at, ",\"model\":", device->model);
+    at = put_field(at, ",\"kind\":", device->kind);
+    at = put(put_count(at, ",\"cores\":", device->cores), "}}");
     separator = ",\n";
   }
+  sheet_advance(&chrome->sheet, at);
 }
 
-static void name_lane(struct sheet *sheet, const struct trace_scene *scene, const struct lane *lane,
-                      unsigned number) {
+/* Copies of a constant size are quick, and what they write too much is overwritten. */
+static char *put_lane(char *at, const struct lane *lane) {
+  memcpy(at, lane->text, sizeof lane->text);
+  return at + lane->length;
+}
+
+static void name_lane(struct sheet *sheet, const struct lane *lane, const char *name) {
+  char *at = sheet_room(sheet, LINE_BYTES);
+  if (!at) return;
+  at = put_lane(put(at, ",\n{\"ph\":\"M\",\"name\":\"thread_name\""), lane);
+  sheet_advance(sheet, put(put_field(at, ",\"args\":{\"name\":", name), "}}"));
+}
+
+/* Perfetto takes threads and processes to share one range of numbers. */
+static struct lane *add_lane(struct chrome *chrome, const struct trace_scene *scene,
+                             const struct record *record, unsigned number) {
+  if (ARRAY_RESERVE(chrome->lanes, 1) != IRT_OK) return NULL;
+  unsigned tid = COUNT_OF(scene->devices) + 1 + chrome->lanes.count;
+  struct lane *lane = &ARRAY_APPEND(chrome->lanes);
+  *lane = (struct lane){.key = record->lane, .device = record->device};
+  lane->length = (unsigned)snprintf(lane->text, sizeof lane->text, ",\"pid\":%d,\"tid\":%u",
+                                    record->device + 1, tid);
   char thread[32];
   snprintf(thread, sizeof thread, "thread %u", number);
-  put_count(sheet, ",\n{\"ph\":\"M\",\"name\":\"thread_name\",\"pid\":", lane->device + 1);
-  put_count(sheet, ",\"tid\":", lane->tid);
-  put_field(sheet, ",\"args\":{\"name\":",
+  name_lane(&chrome->sheet, lane,
             scene->devices[lane->device].has_streams ? scene->stream_names[lane->key] : thread);
-  put(sheet, "}}");
+  return lane;
 }
 
 /* NULL if memory is short. */
@@ -93,36 +74,14 @@ static struct lane *lane_of(struct chrome *chrome, const struct trace_scene *sce
     if (lane->device == record->device && lane->key == record->lane) return lane;
     number += lane->device == record->device;
   }
-  if (ARRAY_RESERVE(chrome->lanes, 1) != IRT_OK) return NULL;
-  /* Perfetto takes threads and processes to share one range of numbers. */
-  unsigned tid = COUNT_OF(scene->devices) + 1 + chrome->lanes.count;
-  struct lane *lane = &ARRAY_APPEND(chrome->lanes);
-  *lane = (struct lane){.key = record->lane, .device = record->device, .tid = tid};
-  name_lane(&chrome->sheet, scene, lane, number);
-  return lane;
+  return add_lane(chrome, scene, record, number);
 }
 
 /* ---- Slices and arrows ---- */
 
-static inline char *prepend(char *start, const char *text) {
-  size_t size = strlen(text);
-  return memcpy(start - size, text, size); /* NOLINT(bugprone-not-null-terminated-result) */
-}
-
-static struct anchor anchor_at(uint64_t task, const struct lane *lane, uint64_t start) {
-  char text[2 * sizeof(struct anchor)] = "";
-  char *end = text + sizeof(struct anchor);
-  char *at = prepend(format_fixed(end, start, 3), ",\"ts\":");
-  at = prepend(format_fixed(at, lane->tid, 0), ",\"tid\":");
-  at = prepend(format_fixed(at, lane->device + 1, 0), ",\"pid\":");
-  struct anchor anchor = {.task = task, .length = (uint8_t)(end - at)};
-  memcpy(anchor.text, at, sizeof anchor.text);
-  return anchor;
-}
-
-static void put_anchor(struct sheet *sheet, const struct anchor *anchor) {
-  put_bytes(sheet, anchor->text, sizeof anchor->text);
-  sheet->used -= sizeof anchor->text - anchor->length;
+static char *put_anchor(char *at, const struct chrome *chrome, const struct anchor *anchor) {
+  at = put_lane(at, &chrome->lanes.items[anchor->lane]);
+  return put_fixed(put(at, ",\"ts\":"), anchor->start, 3);
 }
 
 static const char *memory_name(const struct trace_scene *scene, unsigned memory) {
@@ -130,58 +89,52 @@ static const char *memory_name(const struct trace_scene *scene, unsigned memory)
   return memory == THE_HOST ? "host" : scene->devices[memory].name;
 }
 
-static void put_args(struct sheet *sheet, const struct trace_scene *scene,
-                     const struct full_record *record) {
-  put(sheet, ",\"args\":{\"bytes\":");
-  put_number(sheet, record->is.bytes);
-  put_count(sheet, ",\"task\":", record->is.task);
-  put_field(sheet, ",\"kernel\":", record->texts[TEXT_KERNEL]);
-  put_field(sheet, ",\"policy\":", record->texts[TEXT_POLICY]);
-  if (record->is.cores > 1) put_count(sheet, ",\"cores\":", record->is.cores);
-  put_field(sheet, ",\"from\":", memory_name(scene, record->is.from));
-  put_field(sheet, ",\"to\":", memory_name(scene, record->is.to));
-  put_field(sheet, ",\"error\":", record->texts[TEXT_ERROR]);
-  if (record->is.after_count) put_count(sheet, ",\"after\":[", record->after[0]);
-  for (unsigned i = 1; i < record->is.after_count; i++) put_count(sheet, ",", record->after[i]);
-  if (record->is.after_count) put(sheet, "]");
-  put(sheet, "}}");
+static char *put_args(char *at, const struct trace_scene *scene, const struct full_record *record) {
+  at = put_number(put(at, ",\"args\":{\"bytes\":"), record->is.bytes);
+  at = put_count(at, ",\"task\":", record->is.task);
+  at = put_field(at, ",\"kernel\":", record->texts[TEXT_KERNEL]);
+  at = put_field(at, ",\"policy\":", record->texts[TEXT_POLICY]);
+  if (record->is.cores > 1) at = put_count(at, ",\"cores\":", record->is.cores);
+  at = put_field(at, ",\"from\":", memory_name(scene, record->is.from));
+  at = put_field(at, ",\"to\":", memory_name(scene, record->is.to));
+  at = put_field(at, ",\"error\":", record->texts[TEXT_ERROR]);
+  if (!record->is.after_count) return put(at, "}}");
+  at = put_count(at, ",\"after\":[", record->after[0]);
+  for (unsigned i = 1; i < record->is.after_count; i++) at = put_count(at, ",", record->after[i]);
+  return put(at, "]}}");
 }
 
 /* Arrows are most of a trace. Perfetto lets those from one task share their start. */
-static void put_arrows(struct chrome *chrome, const struct full_record *record,
-                       const struct anchor *to) {
-  struct sheet *sheet = &chrome->sheet;
+static char *put_arrows(char *at, struct chrome *chrome, const struct full_record *record,
+                        const struct anchor *to) {
   for (unsigned i = 0; i < record->is.after_count; i++) {
     struct anchor *from = &chrome->anchors[record->after[i] % REMEMBERED_TASKS];
     if (from->task != record->after[i]) continue;
-    if (!from->has_arrows) {
-      from->has_arrows = true;
-      put_count(sheet, ",\n{\"ph\":\"s\",\"id\":", from->task);
-      put_anchor(sheet, from);
-      put(sheet, "}");
-    }
-    put_count(sheet, ",\n{\"ph\":\"f\",\"bp\":\"e\",\"id\":", from->task);
-    put_anchor(sheet, to);
-    put(sheet, "}");
+    if (!from->has_arrows)
+      at =
+          put(put_anchor(put_count(at, ",\n{\"ph\":\"s\",\"id\":", from->task), chrome, from), "}");
+    from->has_arrows = true;
+    at = put_count(at, ",\n{\"ph\":\"f\",\"bp\":\"e\",\"id\":", from->task);
+    at = put(put_anchor(at, chrome, to), "}");
   }
+  return at;
 }
 
 void chrome_write(struct chrome *chrome, const struct trace_scene *scene,
                   const struct full_record *record) {
-  struct sheet *sheet = &chrome->sheet;
   struct lane *lane = lane_of(chrome, scene, &record->is);
-  if (!lane) return;
+  /* The kernel's name may be written twice. */
+  size_t room = LINE_BYTES + 12 * record->text_bytes + EDGE_BYTES * (size_t)record->is.after_count;
+  char *at = lane ? sheet_room(&chrome->sheet, room) : NULL;
+  if (!at) return;
   /* A device's clock is matched to the host's as it goes, which could make slices overlap. */
   uint64_t start = max_size(nanoseconds(record->is.start - scene->origin), lane->free_at);
   lane->free_at = start + nanoseconds(record->is.seconds);
-  struct anchor anchor = anchor_at(record->is.task, lane, start);
-  put(sheet, ",\n{\"ph\":\"X\",\"cat\":\"");
-  put(sheet, record_kind_name(&record->is));
-  put_field(sheet, "\",\"name\":", record_title(record));
-  put_anchor(sheet, &anchor);
-  put(sheet, ",\"dur\":");
-  put_fixed(sheet, lane->free_at - start, 3);
-  put_args(sheet, scene, record);
-  put_arrows(chrome, record, &anchor);
+  struct anchor anchor = {
+      .task = record->is.task, .start = start, .lane = (unsigned)(lane - chrome->lanes.items)};
+  at = put_field(at, ",\n{\"ph\":\"X\",\"cat\":", record_kind_name(&record->is));
+  at = put_anchor(put_field(at, ",\"name\":", record_title(record)), chrome, &anchor);
+  at = put_args(put_fixed(put(at, ",\"dur\":"), lane->free_at - start, 3), scene, record);
+  sheet_advance(&chrome->sheet, put_arrows(at, chrome, record, &anchor));
   if (record->is.kind != RECORD_TRANSFER) chrome->anchors[anchor.task % REMEMBERED_TASKS] = anchor;
 }

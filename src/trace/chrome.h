@@ -11,18 +11,20 @@
 /* An arrow is drawn only from one of this many latest tasks. */
 enum { REMEMBERED_TASKS = 1 << 16 };
 
-/* The text that says where and when a slice begins. */
+/* Where and when a task's slice begins. */
 struct anchor {
   uint64_t task;
+  uint64_t start; /* nanoseconds */
+  unsigned lane;
   bool has_arrows;
-  uint8_t length;
-  char text[54];
 };
 
 struct lane {
   uint64_t key;
   uint64_t free_at; /* nanoseconds */
-  unsigned device, tid;
+  unsigned device;
+  unsigned length;
+  char text[32]; /* its pid and tid, as JSON */
 };
 
 struct chrome {

@@ -1,50 +1,39 @@
 #include "trace/history.h"
 
+#include "trace/text.h"
+
 #include <ctype.h>
 
-/* A spreadsheet would take text that starts like a formula for one, unless a ' comes first. */
-static void put_cell(struct sheet *sheet, const char *text) {
-  bool quoted = strpbrk(text, "\",;\t\r\n") != NULL;
-  if (quoted) put(sheet, "\"");
-  if (*text && strchr("=+-@\t\r", *text)) put(sheet, "'");
-  for (; *text; text++) {
-    if (*text == '"') put(sheet, "\"");
-    put_bytes(sheet, text, 1);
-  }
-  if (quoted) put(sheet, "\"");
-}
-
-static void put_type(struct sheet *sheet, const struct record *record) {
+static char *put_type(char *at, const struct record *record) {
   bool moves = record->kind == RECORD_TRANSFER || record->to != NOWHERE;
-  for (const char *at = moves ? record_direction(record) : record_kind_name(record); *at; at++)
-    put_bytes(sheet, &(char){(char)toupper((unsigned char)*at)}, 1);
+  for (const char *name = moves ? record_direction(record) : record_kind_name(record); *name;
+       name++)
+    *at++ = (char)toupper((unsigned char)*name);
+  return at;
 }
 
-static void put_seconds(struct sheet *sheet, uint64_t nanoseconds) {
-  put(sheet, ",");
-  put_fixed(sheet, nanoseconds, 9);
+static char *put_seconds(char *at, uint64_t nanoseconds) {
+  return put_fixed(put(at, ","), nanoseconds, 9);
 }
 
 void history_begin(struct sheet *sheet) {
-  put(sheet, "taskname,type,start,end,duration,size,policy,acclname\n");
+  char *at = sheet_room(sheet, LINE_BYTES);
+  if (at) sheet_advance(sheet, put(at, "taskname,type,start,end,duration,size,policy,acclname\n"));
 }
 
 void history_write(struct sheet *sheet, const struct trace_scene *scene,
                    const struct full_record *record) {
-  if (record->texts[TEXT_ERROR]) return;
+  char *at = sheet_room(sheet, LINE_BYTES + 2 * record->text_bytes);
+  if (!at || record->texts[TEXT_ERROR]) return;
   uint64_t start = nanoseconds(record->is.start - scene->origin);
   uint64_t duration = nanoseconds(record->is.seconds);
-  put_cell(sheet, record_title(record));
-  put(sheet, ",");
-  put_type(sheet, &record->is);
-  put_seconds(sheet, start);
-  put_seconds(sheet, start + duration);
-  put_seconds(sheet, duration);
-  put(sheet, ",");
-  put_number(sheet, record->is.bytes);
-  put(sheet, ",");
-  put_cell(sheet, record->texts[TEXT_POLICY] ? record->texts[TEXT_POLICY] : "");
-  put(sheet, ",");
-  put_cell(sheet, scene->devices[record->is.device].name);
-  put(sheet, "\n");
+  at = put_csv_cell(at, record_title(record));
+  at = put_type(put(at, ","), &record->is);
+  at = put_seconds(at, start);
+  at = put_seconds(at, start + duration);
+  at = put_seconds(at, duration);
+  at = put_number(put(at, ","), record->is.bytes);
+  at = put_csv_cell(put(at, ","), record->texts[TEXT_POLICY] ? record->texts[TEXT_POLICY] : "");
+  at = put_csv_cell(put(at, ","), scene->devices[record->is.device].name);
+  sheet_advance(sheet, put(at, "\n"));
 }

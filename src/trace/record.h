@@ -38,6 +38,7 @@ struct full_record {
   struct record is;
   const uint64_t *after;
   const char *texts[RECORD_TEXTS];
+  size_t text_bytes; /* of them all; the recorder counts them */
 };
 
 struct trace_device {

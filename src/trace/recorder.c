@@ -9,10 +9,11 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The writer wakes for a batch, or a moment after the first record. Past the limit, whoever adds a
  * record waits, so that memory stays flat. */
-enum { BATCH_BYTES = 128 << 10, LIMIT_BYTES = 1 << 20 };
+enum { BATCH_BYTES = 64 << 10, LIMIT_BYTES = 512 << 10 };
 static const double PATIENCE_SECONDS = 0.1;
 
 /* `writing` comes before `lock`, which is a leaf. */
@@ -59,6 +60,7 @@ static struct full_record unpack(const struct packed *packed) {
   const char *text = (const char *)(record.after + record.is.after_count);
   for (int i = 0; i < RECORD_TEXTS; text += packed->text_sizes[i++])
     record.texts[i] = packed->text_sizes[i] ? text : NULL;
+  record.text_bytes = (size_t)(text - (const char *)(record.after + record.is.after_count));
   return record;
 }
 
@@ -127,6 +129,8 @@ void recorder_add(struct recorder *recorder, const struct full_record *record) {
   size_t before = recorder->pending.size;
   char *bytes = blob_extend(&recorder->pending, size);
   if (bytes) pack(bytes, &header, record);
+  if (bytes)
+    __builtin_prefetch(bytes + 4 * (size_t)CACHE_LINE, 1); /* the writer's core had it last */
   lock_drop(&recorder->lock);
   if (before == 0 || (before < BATCH_BYTES && before + size >= BATCH_BYTES))
     bell_ring(&recorder->bell);

@@ -4,8 +4,11 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { SPILL_BYTES = 64 << 10, MOST_ROOM = 1 << 30 };
 
 irt_status sheet_open(struct sheet *sheet, const char *path, const char *ending) {
   if (!path) return IRT_OK;
@@ -36,17 +39,27 @@ static void write_all(struct sheet *sheet, const char *text, size_t size) {
   }
 }
 
-void sheet_spill(struct sheet *sheet) {
-  if (!sheet->begun && sheet->seekable && ftruncate(sheet->file, 0) != 0) sheet->error = errno;
+/* Some file systems are slow to close a file that was truncated, even an empty one. */
+static void spill(struct sheet *sheet) {
+  if (!sheet->begun && !sheet_file_is_empty(sheet) && ftruncate(sheet->file, 0) != 0)
+    sheet->error = errno;
   sheet->begun = true;
-  write_all(sheet, sheet->text, sheet->used);
-  sheet->used = 0;
+  write_all(sheet, sheet->text.items, sheet->text.count);
+  sheet->text.count = 0;
+}
+
+char *sheet_room(struct sheet *sheet, size_t bytes) {
+  if (sheet->text.count >= SPILL_BYTES) spill(sheet);
+  if (bytes <= MOST_ROOM && ARRAY_RESERVE(sheet->text, (unsigned)bytes) == IRT_OK)
+    return sheet->text.items + sheet->text.count;
+  sheet->error = ENOMEM;
+  return NULL;
 }
 
 /* What comes next overwrites the ending, so a process that dies leaves a file that can be read. */
 void sheet_flush(struct sheet *sheet) {
-  if (!sheet->used) return;
-  sheet_spill(sheet);
+  if (!sheet->text.count) return;
+  spill(sheet);
   if (!sheet->seekable) return;
   write_all(sheet, sheet->ending, strlen(sheet->ending));
   lseek(sheet->file, -(off_t)strlen(sheet->ending), SEEK_CUR);
@@ -54,44 +67,12 @@ void sheet_flush(struct sheet *sheet) {
 
 void sheet_close(struct sheet *sheet) {
   if (!sheet_is_open(sheet)) return;
-  if (sheet->begun || sheet->used) {
-    put(sheet, sheet->ending);
-    sheet_spill(sheet);
-  }
+  if (sheet->text.count) spill(sheet);
+  if (sheet->begun) write_all(sheet, sheet->ending, strlen(sheet->ending));
   if (close(sheet->file) != 0 && !sheet->error) sheet->error = errno;
   if (sheet->error)
     fprintf(stderr, "iris: %s is incomplete: %s\n", sheet->path, strerror(sheet->error));
+  free(sheet->text.items);
   free(sheet->path);
   sheet->path = NULL;
-}
-
-static char *format_digits(char *end, uint64_t number) {
-  for (; number >= 100; number /= 100) {
-    unsigned pair = (unsigned)(number % 100);
-    *--end = (char)('0' + pair % 10);
-    *--end = (char)('0' + pair / 10);
-  }
-  *--end = (char)('0' + number % 10);
-  if (number >= 10) *--end = (char)('0' + number / 10);
-  return end;
-}
-
-char *format_fixed(char *end, uint64_t number, unsigned decimals) {
-  for (unsigned i = 0; i < decimals; i++, number /= 10) *--end = (char)('0' + number % 10);
-  if (decimals) *--end = '.';
-  return format_digits(end, number);
-}
-
-static unsigned digit_count(uint64_t number) {
-  unsigned count = 1;
-  for (uint64_t next = 10; count < 20 && number >= next; next *= 10) count++;
-  return count;
-}
-
-/* In place, since copying bytes that were just written one by one stalls the processor. */
-void put_fixed(struct sheet *sheet, uint64_t number, unsigned decimals) {
-  size_t length = max_size(digit_count(number), decimals + 1) + (decimals > 0);
-  if (sheet->used + length > SHEET_BYTES) sheet_spill(sheet);
-  sheet->used += length;
-  format_fixed(sheet->text + sheet->used, number, decimals);
 }
