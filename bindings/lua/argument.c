@@ -18,8 +18,8 @@ void check_buffer(lua_State *L, const struct session *session, const struct prog
 static irt_arg read_buffer(lua_State *L, int index, const struct session *session,
                            const struct program *program, const struct param *param,
                            struct argument *argument) {
-  irt_mode mode = param->mode;
-  const struct dmem *dmem = to_marked_dmem(L, index, &mode);
+  irt_arg arg = {.mode = param->mode};
+  const struct dmem *dmem = to_marked_dmem(L, index, &arg);
   if (!dmem)
     raise_error(L, "%s must be a DMEM, not %s", subject(L, program, param),
                 describe_value(L, index));
@@ -29,7 +29,7 @@ static irt_arg read_buffer(lua_State *L, int index, const struct session *sessio
                 param->type->name, type->name);
   check_buffer(L, session, program, param, dmem);
   argument->dmem = dmem;
-  return (irt_arg){.dmem = dmem->handle, .mode = mode};
+  return arg;
 }
 
 static irt_arg read_scratch(lua_State *L, int index, const struct program *program,

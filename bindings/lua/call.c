@@ -123,15 +123,15 @@ static void push_values(lua_State *L, int count) {
 static void read_grants(lua_State *L, struct call *call, irt_arg *args) {
   call->grant_count = 0;
   for (int i = 2; i <= call->value_count; i++) {
-    irt_mode mode = IRT_READ_WRITE;
-    const struct dmem *dmem = to_marked_dmem(L, i, &mode);
+    irt_arg arg = {.mode = IRT_READ_WRITE};
+    const struct dmem *dmem = to_marked_dmem(L, i, &arg);
     if (!dmem) continue;
     check_live(L, call->session, &dmem->object);
     if (dmem->root->freed) raise_error(L, "argument %d of the host task was freed", i - 1);
     if (call->grant_count == IRT_MAX_ARGS)
       raise_error(L, "a host task takes at most %d DMEMs", IRT_MAX_ARGS);
-    args[call->grant_count] = (irt_arg){.dmem = dmem->handle, .mode = mode};
-    call->grants[call->grant_count++] = (struct grant){dmem, mode};
+    args[call->grant_count] = arg;
+    call->grants[call->grant_count++] = (struct grant){dmem, arg.mode};
   }
 }
 

@@ -87,6 +87,8 @@
 ---@field r fun(x: iris.Dmem): iris.Mark
 ---@field w fun(x: iris.Dmem): iris.Mark
 ---@field rw fun(x: iris.Dmem): iris.Mark
+---@field commute fun(x: iris.Dmem): iris.Mark
+---@field reduce fun(x: iris.Dmem, combine: iris.core.Program, identity: any): iris.Mark
 ---@field scratch fun(bytes: integer): iris.Scratch
 ---
 ---@field program fun(description: iris.kernel.Description, versions: table[]): iris.core.Program

@@ -113,6 +113,15 @@ bool to_element(lua_State *L, int index, const struct element_type *type, void *
   return true;
 }
 
+void element_limit(const struct element_type *type, bool most, void *element) {
+  double wide = most ? INFINITY : -INFINITY;
+  float narrow = (float)wide;
+  if (type->kind != IRT_PARAM_REAL)
+    store_integer(element, type->size, most ? type->most : (uint64_t)type->least);
+  else
+    memcpy(element, type->size == sizeof wide ? (void *)&wide : &narrow, type->size);
+}
+
 void raise_bad_element(lua_State *L, int index, const struct element_type *type,
                        const char *subject) {
   const char *given = describe_value(L, index);

@@ -30,6 +30,9 @@ const struct element_type *check_element_type(lua_State *L, int index);
  * nor allocates. */
 bool to_element(lua_State *L, int index, const struct element_type *type, void *element);
 
+/* The most or the least of a real or integer type. */
+void element_limit(const struct element_type *type, bool most, void *element);
+
 /* For a value that to_element refused. `subject` completes "... must be a number". */
 _Noreturn void raise_bad_element(lua_State *L, int index, const struct element_type *type,
                                  const char *subject);

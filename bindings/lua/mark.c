@@ -1,5 +1,6 @@
 #include "mark.h"
 
+#include "program.h"
 #include "raise.h"
 
 #include <string.h>
@@ -8,7 +9,7 @@ const struct kind mark_kind = {"iris.mark", "a marked DMEM"};
 const struct kind scratch_kind = {"iris.scratch", "scratch memory"};
 
 static const char *const mode_names[] = {
-    [IRT_READ] = "r", [IRT_WRITE] = "w", [IRT_READ_WRITE] = "rw"};
+    [IRT_READ] = "r", [IRT_WRITE] = "w", [IRT_READ_WRITE] = "rw", [IRT_COMMUTE] = "commute"};
 
 irt_mode mode_named(const char *name) {
   for (irt_mode mode = IRT_READ; name && mode <= IRT_READ_WRITE; mode++)
@@ -40,6 +41,38 @@ static int mark_read(lua_State *L) { return push_mark(L, IRT_READ); }
 static int mark_write(lua_State *L) { return push_mark(L, IRT_WRITE); }
 static int mark_read_write(lua_State *L) { return push_mark(L, IRT_READ_WRITE); }
 
+static int mark_commute(lua_State *L) { return push_mark(L, IRT_COMMUTE); }
+
+/* A number, or the name of one of the type's limits. */
+static struct element read_identity(lua_State *L, int index, const struct element_type *type) {
+  struct element identity = {0};
+  if (lua_type(L, index) == LUA_TSTRING)
+    element_limit(type, strcmp(lua_tostring(L, index), "most") == 0, &identity);
+  else if (!to_element(L, index, type, &identity))
+    raise_bad_element(L, index, type, "iris.reduce: the identity");
+  return identity;
+}
+
+/* From a DMEM, the program that combines, and the identity. */
+static int mark_reduce(lua_State *L) {
+  enum { DMEM = 1, PROGRAM, IDENTITY };
+  lua_settop(L, IDENTITY);
+  struct mark *mark = push_object(L, &mark_kind, sizeof *mark);
+  const struct program *program = check_object(L, PROGRAM, &program_kind);
+  mark->dmem = check_dmem(L, DMEM);
+  mark->mode = IRT_REDUCE;
+  mark->reduction.combine = program->handle;
+  struct element identity = read_identity(L, IDENTITY, mark->dmem->layout.type);
+  memcpy(mark->reduction.identity, identity.bytes, sizeof identity.bytes);
+  lua_newtable(L);
+  lua_pushvalue(L, DMEM);
+  lua_rawseti(L, -2, REF_SELF);
+  lua_pushvalue(L, PROGRAM);
+  lua_setfield(L, -2, "program");
+  set_uservalue(L, -2);
+  return 1;
+}
+
 static int new_scratch(lua_State *L) {
   size_t bytes = 0;
   if (!to_size(L, 1, &bytes) || bytes == 0)
@@ -53,6 +86,8 @@ void open_mark(lua_State *L) {
   static const luaL_Reg functions[] = {{"r", mark_read},
                                        {"w", mark_write},
                                        {"rw", mark_read_write},
+                                       {"commute", mark_commute},
+                                       {"reduce", mark_reduce},
                                        {"scratch", new_scratch},
                                        {NULL, NULL}};
   define_kind(L, &mark_kind, NULL);

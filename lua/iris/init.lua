@@ -4,6 +4,7 @@ local misuse = require "iris.misuse"
 local new_builder = require "iris.builder"
 local new_kernel = require "iris.kernels"
 local policy = require "iris.policy"
+local reduce = require "iris.reduce"
 local runtime = require "iris.runtime"
 local wrap = require "iris.wrap"
 
@@ -15,6 +16,8 @@ local iris = {
   r = core.r,
   w = core.w,
   rw = core.rw,
+  commute = core.commute,
+  reduce = reduce,
   scratch = core.scratch,
 }
 

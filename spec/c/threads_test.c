@@ -6,11 +6,18 @@
 enum { THREADS = 4, COUNT = 1024, PARTS = 8, PART = COUNT / PARTS };
 
 static irt_kernel *add;
+static irt_reduction sum;
 static irt_dmem *total, *parts[PARTS];
 static unsigned rounds;
+static bool mixes_modes;
 
 static void add_on_host(uint32_t *x, const uint32_t *ones, uint32_t count) {
   for (uint32_t i = 0; i < count; i++) x[i] += ones[i];
+}
+
+static void combine(uint32_t *into, const uint32_t *from, const size_t *offset,
+                    const size_t *size) {
+  add_on_host(into + *offset, from + *offset, (uint32_t)*size);
 }
 
 static const char ADD_ON_CUDA[] =
@@ -25,10 +32,17 @@ static void create_kernel(void) {
       {.backend = "openmp", .form = IRT_FORM_FUNCTION, .function = (void (*)(void))add_on_host},
       {.backend = "cuda", .code = ADD_ON_CUDA}};
   require(irt_kernel_create(runtime, &(irt_kernel_desc){"add", params, 3, versions, 2}, &add));
+  irt_kernel_version combiner = {.backend = "openmp",
+                                 .form = IRT_FORM_FUNCTION,
+                                 .function = (void (*)(void))combine,
+                                 .takes_range = true};
+  require(irt_kernel_create(runtime, &(irt_kernel_desc){"combine", params, 2, &combiner, 1},
+                            &sum.combine));
 }
 
-static irt_task submit_add(irt_dmem *x, irt_dmem *ones, uint32_t count) {
-  return submit((irt_command){ARGS(RW(x), R(ones), U32(count)), .kernel = add,
+static irt_task submit_add(irt_dmem *x, irt_mode mode, irt_dmem *ones, uint32_t count) {
+  irt_arg updated = {.dmem = x, .mode = mode, .value = &sum};
+  return submit((irt_command){ARGS(updated, R(ones), U32(count)), .kernel = add,
                               .range = {.dims = 1, .size = {1}}});
 }
 
@@ -38,9 +52,11 @@ static void *submit_rounds(void *unused) {
   irt_dmem *own = new_array(1);
   irt_task_release(submit((irt_command){IRT_COMMAND_FILL, ARGS(W(ones), U32(1))}));
   for (unsigned round = 1; round <= rounds; round++) {
-    irt_task_release(submit_add(total, ones, COUNT));
-    for (int i = 0; i < PARTS; i++) irt_task_release(submit_add(parts[i], ones, PART));
-    irt_task task = submit_add(own, ones, 1);
+    static const irt_mode modes[] = {IRT_READ_WRITE, IRT_READ_WRITE, IRT_COMMUTE, IRT_REDUCE};
+    irt_mode mode = modes[round / 10 % (mixes_modes ? 4 : 1)];
+    irt_task_release(submit_add(total, mode, ones, COUNT));
+    for (int i = 0; i < PARTS; i++) irt_task_release(submit_add(parts[i], mode, ones, PART));
+    irt_task task = submit_add(own, mode, ones, 1);
     if (round % 16 == 0) CHECK_OK(irt_task_wait(task));
     if (round % 50 == 0) CHECK(element(own, 0) == round && element(total, 5) >= 2 * round);
     irt_task_release(task);
@@ -97,9 +113,17 @@ static void with_room_for_one_task(void) {
   irt_destroy(runtime);
 }
 
+static void with_commuting_and_reducing_updates(void) {
+  mixes_modes = true;
+  start_with_accelerators(0);
+  submit_from_threads("roundrobin", 200);
+  irt_destroy(runtime);
+}
+
 int main(void) {
   RUN(on_the_host);
   RUN(across_devices);
   RUN(with_room_for_one_task);
+  RUN(with_commuting_and_reducing_updates);
   return check_summary();
 }

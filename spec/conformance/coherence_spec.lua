@@ -226,6 +226,26 @@ local function describe_accelerator(device)
       end
     end)
 
+    it("keeps what is needed next, and what would have to be written back", function()
+      local function reads(x)
+        return suite.run(device, "add", iris.w(iris.dmem("int32", 1)), x, x, 1)
+      end
+      suite.restart { archs = backend, memory_limit = 3.5 * BYTES }
+      local needed, dirty, clean, key = from_host(), from_host(), from_host(), iris.dmem("int32", 1)
+      reads(needed):wait()
+      stamp(device, dirty):wait()
+      reads(clean):wait()
+      key:acquire("w")
+      suite.run(device, "add", iris.w(iris.dmem("int32", 1)), needed, key, 1)
+      local before = iris.stats()
+      reads(from_host()):wait()
+      key:release()
+      stamp(device, dirty)
+      iris.synchronize()
+      local after = iris.stats()
+      assert.same({ BYTES + 4, 0 }, { after.h2d_bytes - before.h2d_bytes, after.d2h - before.d2h })
+    end)
+
     it("runs tasks that each need nearly all of it", function()
       local arrays = suite.list(6, from_host)
       for i = 3, 6 do

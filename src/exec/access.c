@@ -1,6 +1,7 @@
 /* Users' direct access to data, in order with tasks. */
 #include "exec/flow.h"
 #include "exec/perform.h"
+#include "exec/reduction.h"
 #include "exec/submit.h"
 #include "exec/wait.h"
 #include "task/order.h"
@@ -56,6 +57,8 @@ static char *address_in(const struct job *lease, const struct box *box) {
 }
 
 irt_status irt_acquire(irt_dmem *dmem, irt_mode mode, irt_lease **lease, void **data) {
+  if (mode < IRT_READ || mode > IRT_READ_WRITE)
+    return irt_fail(IRT_INVALID, "a lease is for reading, writing or both");
   struct job *job;
   TRY(lease_out(dmem, mode, false, &job));
   *lease = (irt_lease *)job;
@@ -111,6 +114,7 @@ static irt_status copy_element(irt_dmem *dmem, size_t index, irt_mode mode, void
   access.mode = mode;
   access.value = value;
   box_element(&dmem->box, index, &access.element);
+  if (buffer->reductions) TRY(reductions_close(buffer, &access.element));
   struct box around;
   bool copied;
   TRY(order_try_element(buffer, &access.element, mode, value, &around, &copied));

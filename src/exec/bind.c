@@ -2,6 +2,7 @@
 #include "exec/domain.h"
 #include "exec/flow.h"
 #include "memory/evict.h"
+#include "task/order.h"
 
 struct binder {
   struct planner planner;
@@ -82,6 +83,7 @@ static irt_status reserve(struct job *job) {
     if (access->replica) continue;
     TRY(coherence_reserve(access->view, node_for(job, access), in_place, &access->replica));
     access->at_home = !access->replica->block;
+    if (!access->at_home) POKE(access->replica->last_use, job_number(job));
   }
   return IRT_OK;
 }
@@ -102,7 +104,7 @@ static size_t unreserved_bytes(const struct job *job) {
 static irt_status evict_from(struct binder *binder, struct node *node, size_t bytes,
                              bool *dropped_any) {
   unsigned dropped = 0;
-  irt_status status = evict(node, bytes, &binder->planner, &dropped);
+  irt_status status = evict(node, bytes, order_next_use, &binder->planner, &dropped);
   if (!node_is_host(node)) TALLY(binder->agenda->runtime->evictions, dropped);
   *dropped_any = dropped > 0;
   return status;

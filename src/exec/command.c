@@ -27,7 +27,11 @@ static irt_status reconcile(struct job *job, struct operand *latest) {
     if (!other->mode || other->view->buffer != latest->view->buffer ||
         !box_equal(&other->view->box, &latest->view->box))
       continue;
+    if (other->reduction || latest->reduction)
+      return irt_fail(IRT_INVALID, "argument %d is reduced into, and passed twice",
+                      other->first + 1);
     other->mode |= latest->mode;
+    other->commutes &= latest->commutes;
     latest->mode = 0;
     latest->first = other->first;
   }
@@ -37,21 +41,42 @@ static irt_status reconcile(struct job *job, struct operand *latest) {
   return IRT_OK;
 }
 
-irt_status command_add_view(struct job *job, irt_dmem *view, irt_mode mode) {
+static irt_status add_view(struct job *job, irt_dmem *view, irt_mode mode,
+                           const irt_reduction *reduction) {
   unsigned index = job->operands.count;
   if (!view) return irt_fail(IRT_INVALID, "argument %u must be a DMEM", index + 1);
   if (view->buffer->store != &job->runtime->store)
     return irt_fail(IRT_INVALID, "argument %u belongs to another runtime", index + 1);
-  if (mode < IRT_READ || mode > IRT_READ_WRITE)
+  if ((mode < IRT_READ || mode > IRT_READ_WRITE) && mode != IRT_COMMUTE && !reduction)
     return irt_fail(IRT_INVALID, "argument %u needs a mode", index + 1);
   struct operand *operand = &ARRAY_APPEND(job->operands);
-  *operand = (struct operand){
-      .view = view_retain(view), .mode = view->bytes ? mode : 0, .first = (unsigned char)index};
+  *operand = (struct operand){.view = view_retain(view),
+                              .mode = view->bytes ? mode & IRT_READ_WRITE : 0,
+                              .first = (unsigned char)index,
+                              .commutes = mode == IRT_COMMUTE,
+                              .reduction = reduction};
+  job->is.commutes |= operand->commutes;
   for (unsigned i = 0; i < index; i++) {
     const irt_dmem *other = job->operands.items[i].view;
     if (other && other->buffer == view->buffer) return reconcile(job, operand);
   }
   return IRT_OK;
+}
+
+irt_status command_add_view(struct job *job, irt_dmem *view, irt_mode mode) {
+  return add_view(job, view, mode, NULL);
+}
+
+static irt_status add_buffer(struct job *job, const irt_arg *arg) {
+  if (arg->mode != IRT_REDUCE) return add_view(job, arg->dmem, arg->mode, NULL);
+  const irt_reduction *reduction = arg->value;
+  const irt_kernel *combine = reduction ? reduction->combine : NULL;
+  if (combine && combine->runtime == job->runtime && combine->desc->param_count == 2 &&
+      combine->desc->params[0].kind == IRT_PARAM_BUFFER &&
+      combine->desc->params[1].kind == IRT_PARAM_BUFFER)
+    return add_view(job, arg->dmem, arg->mode, reduction);
+  return irt_fail(IRT_INVALID, "the reduction of argument %u needs a kernel of two buffers",
+                  job->operands.count + 1);
 }
 
 static irt_status add_scalar(struct job *job, const irt_arg *arg, size_t size) {
@@ -105,7 +130,7 @@ static irt_status add_kernel_args(struct job *job, const irt_command *command) {
   for (size_t i = 0; i < desc->param_count; i++) {
     const irt_arg *arg = &command->args[i];
     if (desc->params[i].kind == IRT_PARAM_BUFFER)
-      TRY(command_add_view(job, arg->dmem, arg->mode));
+      TRY(add_buffer(job, arg));
     else if (desc->params[i].kind == IRT_PARAM_SCRATCH)
       TRY(add_scratch(job, arg));
     else
@@ -172,7 +197,7 @@ static irt_status compile_call(struct job *job, const irt_command *command) {
   job->call.function = command->function;
   job->call.user = command->user;
   for (const irt_arg *arg = command->args; job->operands.count < command->arg_count; arg++)
-    TRY(arg->dmem ? command_add_view(job, arg->dmem, arg->mode) : add_scalar(job, arg, arg->size));
+    TRY(arg->dmem ? add_buffer(job, arg) : add_scalar(job, arg, arg->size));
   return job->is.kind == JOB_CALL ? IRT_OK : inbox_of_this_thread(job->runtime, &job->call.inbox);
 }
 

@@ -52,6 +52,7 @@ struct irt_runtime {
   bool shows_progress;
   bool closing; /* irt_destroy runs every inbox */
 
+  pthread_mutex_t reduction_mutex; /* held while submitting, so it comes before every lock */
   struct lock lock;
   struct link kernels;
   struct link leases;

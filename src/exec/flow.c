@@ -6,6 +6,7 @@
 #include "exec/wait.h"
 #include "sched/placement.h"
 #include "sched/predict.h"
+#include "task/order.h"
 
 #include <stdio.h>
 
@@ -98,6 +99,13 @@ static void start(struct agenda *agenda, struct job *job) {
 
 /* ---- The stages ---- */
 
+static bool take_turn(struct job *job) {
+  job->is.first_edge = job->edges.count;
+  irt_status status = order_take_turn(job);
+  if (status != IRT_OK) flow_fail(job, status);
+  return await_edges(job, UNTIL_ENQUEUED);
+}
+
 static bool place(struct agenda *agenda, struct job *job) {
   bool placed;
   irt_status status = placement_place(&agenda->runtime->machine, job, &placed);
@@ -133,6 +141,8 @@ static bool step(struct agenda *agenda, struct job *job) {
   switch (stage) {
   case STAGE_ORDER:
     return await_edges(job, UNTIL_ENQUEUED);
+  case STAGE_TAKE_TURN:
+    return !job->is.commutes || take_turn(job);
   case STAGE_PLACE:
     return place(agenda, job);
   case STAGE_PREPARE:

@@ -2,6 +2,7 @@
 #include "base/thread.h"
 #include "exec/models.h"
 #include "exec/observe.h"
+#include "exec/reduction.h"
 #include "exec/submit.h"
 #include "exec/wait.h"
 #include "task/order.h"
@@ -29,6 +30,8 @@ static irt_status set_up(irt_runtime *runtime, const irt_config *config) {
   list_init(&runtime->leases);
   size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
   store_init(&runtime->store, memory, &order_cell_type);
+  runtime->store.drop_reductions = reductions_drop;
+  pthread_mutex_init(&runtime->reduction_mutex, NULL);
   policies_init(&runtime->policies);
   if (config->threads > MAX_THREADS)
     return irt_fail(IRT_INVALID, "the host has at most %d threads", MAX_THREADS);
@@ -78,6 +81,7 @@ static void finish_work(irt_runtime *runtime) {
 }
 
 static void close_devices(irt_runtime *runtime) {
+  reductions_forget_all(runtime);
   while (!list_empty(&runtime->kernels))
     kernel_destroy(CONTAINER_OF(runtime->kernels.next, irt_kernel, link));
   store_destroy(&runtime->store);
@@ -98,6 +102,7 @@ static void free_lists(irt_runtime *runtime) {
   free(runtime->absences.items);
   free(runtime->drivers.items);
   free(runtime->model_dir);
+  pthread_mutex_destroy(&runtime->reduction_mutex);
   free(runtime->machine.offers.items);
   free((void *)runtime->backend_config.cache_dir);
   free((void *)runtime->backend_config.compiler);

@@ -3,6 +3,7 @@
 #include "exec/command.h"
 #include "exec/flow.h"
 #include "exec/perform.h"
+#include "exec/reduction.h"
 #include "exec/wait.h"
 #include "task/order.h"
 
@@ -23,6 +24,12 @@ static irt_status append_job(struct ordering *task, enum job_kind kind) {
   return job_depend(job, job_ticket(before));
 }
 
+/* Only a single job can take turns. The order of submission is one of those that it allows. */
+static void keep_in_order(struct job *job) {
+  job->is.commutes = false;
+  EACH_ACCESS (access, job) access->commutes = false;
+}
+
 static irt_status add_commands(struct ordering *task, const irt_task_desc *desc) {
   if (!desc->command_count) return append_job(task, JOB_EMPTY);
   for (size_t i = 0; i < desc->command_count; i++) {
@@ -30,6 +37,7 @@ static irt_status add_commands(struct ordering *task, const irt_task_desc *desc)
     task->tail->is.command = (unsigned)i + 1;
     task->tail->is.command_kind = desc->commands[i].kind;
     TRY(command_compile(task->tail, &desc->commands[i]));
+    if (desc->command_count > 1) keep_in_order(task->tail);
   }
   return IRT_OK;
 }
@@ -152,24 +160,49 @@ static irt_status number_and_order(irt_runtime *runtime, struct ordering *task, 
   return status;
 }
 
+static irt_status order_reducing(irt_runtime *runtime, struct ordering *task, uint64_t *number) {
+  pthread_mutex_lock(&runtime->reduction_mutex);
+  irt_status status = reductions_apply(task->head);
+  if (status == IRT_OK) status = number_and_order(runtime, task, number);
+  pthread_mutex_unlock(&runtime->reduction_mutex);
+  return status;
+}
+
+static void launch_task(struct ordering *task, const irt_task_desc *desc, uint64_t number,
+                        irt_task *handle) {
+  struct job *tail = task->tail;
+  tail->is.is_task = true;
+  tail->is.held_bytes = desc->holds_bytes;
+  if (desc->holds_bytes) atomic_fetch_add(&tail->runtime->held_bytes, desc->holds_bytes);
+  if (handle) {
+    /* Others can take a reference only once it is bound. */
+    POKE(tail->refs, PEEK(tail->refs) + 1);
+    *handle = (irt_task){tail, number};
+  }
+  set_going(task->head, (struct heap_item){.sequence = number, .priority = desc->priority});
+}
+
+static inline irt_status submit(irt_runtime *runtime, const irt_task_desc *desc, irt_task *handle,
+                                bool combines) {
+  struct ordering task = {.pool = &runtime->jobs};
+  uint64_t number = 0;
+  irt_status status = describe_task(runtime, &task, desc);
+  if (status == IRT_OK)
+    status = !combines && reductions_concern(task.head) ? order_reducing(runtime, &task, &number)
+                                                        : number_and_order(runtime, &task, &number);
+  if (status != IRT_OK) return discard(&task, status);
+  launch_task(&task, desc, number, handle);
+  return IRT_OK;
+}
+
 irt_status irt_submit(irt_runtime *runtime, const irt_task_desc *desc, irt_task *handle) {
   TRY(refuse_in_host_function("submit"));
   wait_for_room_in_window(runtime, desc->holds_bytes);
-  struct ordering task = {.pool = &runtime->jobs};
-  struct heap_item turn = {.priority = desc->priority};
-  irt_status status = describe_task(runtime, &task, desc);
-  if (status == IRT_OK) status = number_and_order(runtime, &task, &turn.sequence);
-  if (status != IRT_OK) return discard(&task, status);
-  task.tail->is.is_task = true;
-  task.tail->is.held_bytes = desc->holds_bytes;
-  if (desc->holds_bytes) atomic_fetch_add(&runtime->held_bytes, desc->holds_bytes);
-  if (handle) {
-    POKE(task.tail->refs,
-         PEEK(task.tail->refs) + 1); /* others can take one only once it is bound */
-    *handle = (irt_task){task.tail, job_ticket(task.tail).generation};
-  }
-  set_going(task.head, turn);
-  return IRT_OK;
+  return submit(runtime, desc, handle, false);
+}
+
+irt_status submit_combination(irt_runtime *runtime, const irt_task_desc *desc) {
+  return submit(runtime, desc, NULL, true);
 }
 
 static irt_status describe_access(struct ordering *task, enum job_kind kind, irt_dmem *view,
@@ -182,6 +215,7 @@ static irt_status describe_access(struct ordering *task, enum job_kind kind, irt
 irt_status submit_access(irt_runtime *runtime, enum job_kind kind, irt_dmem *view, irt_mode mode,
                          struct ticket *submitted) {
   struct ordering task = {.pool = &runtime->jobs};
+  if (view->buffer->reductions) TRY(reductions_close(view->buffer, &view->box));
   irt_status status = describe_access(&task, kind, view, mode);
   if (status == IRT_OK) status = put_in_order(&task);
   if (status != IRT_OK) return discard(&task, status);

@@ -8,6 +8,9 @@
 irt_status submit_access(irt_runtime *runtime, enum job_kind kind, irt_dmem *view, irt_mode mode,
                          struct ticket *submitted);
 
+/* For a task that closes a reduction: it never waits, and closes no other. */
+irt_status submit_combination(irt_runtime *runtime, const irt_task_desc *desc);
+
 static inline irt_runtime *runtime_of(const struct buffer *buffer) {
   return CONTAINER_OF(buffer->store, irt_runtime, store);
 }

@@ -66,6 +66,7 @@ void buffer_vacate(struct buffer *buffer) {
 
 static void buffer_destroy(struct buffer *buffer) {
   regions_destroy(&buffer->order);
+  regions_destroy(&buffer->turns);
   regions_destroy(&buffer->state);
   cause_release(buffer->ruined);
   lock_take(&buffer->store->lock);
@@ -76,6 +77,7 @@ static void buffer_destroy(struct buffer *buffer) {
 
 void buffer_release(struct buffer *buffer) {
   if (!ref_drop(&buffer->refs)) return;
+  if (buffer->reductions) buffer->store->drop_reductions(buffer);
   buffer_vacate(buffer);
   buffer_destroy(buffer);
 }

@@ -5,10 +5,13 @@
 #include "memory/regions.h"
 #include "memory/replica.h"
 
+#define NEVER_USED UINT64_MAX
+
 /* All the buffers of one runtime. `lock` is a leaf. */
 struct store {
   struct node host;
   const struct cell_type *order_cells;
+  void (*drop_reductions)(struct buffer *buffer); /* of one that nobody can read any more */
   struct lock lock;
   struct link buffers;
   uint64_t created;
@@ -24,7 +27,9 @@ struct store {
 struct buffer {
   struct lock order_lock;
   bool freed;
-  struct regions order; /* task/order.c */
+  struct regions order;                   /* task/order.c */
+  struct regions turns;                   /* likewise; empty until a commuting update comes */
+  _Atomic(struct reduction *) reductions; /* exec/reduction.c, under its own mutex */
 
   struct lock state_lock;
   struct regions state; /* memory/coherence.c */

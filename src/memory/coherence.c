@@ -63,7 +63,7 @@ irt_status coherence_reserve(const irt_dmem *view, struct node *node, bool in_pl
   if (node_is_host(node) && (view->dense || in_place)) return reserve_home(buffer, replica);
   lock_take(&buffer->state_lock);
   *replica = find_replica(view, node);
-  if (*replica) POKE(replica_retain(*replica)->recent, true);
+  if (*replica) replica_retain(*replica);
   lock_drop(&buffer->state_lock);
   if (*replica) return IRT_OK;
   return replica_create(node, buffer, &view->box, buffer->element_size, replica);
@@ -155,6 +155,20 @@ static bool safe_without(const struct fragment *fragment, const struct replica *
       return true;
   }
   return fragment->poison || !fragment->written;
+}
+
+bool coherence_is_clean(struct replica *replica) {
+  struct region_cursor cursor;
+  struct fragment *fragment;
+  unsigned counted = 0;
+  bool clean = true;
+  lock_take(&replica->buffer->state_lock);
+  EACH_CELL (fragment, cursor, &replica->buffer->state, &replica->box) {
+    clean = !fragment_holder(fragment, replica) || safe_without(fragment, replica);
+    if (!clean || ++counted == MAX_FRAGMENTS_COUNTED) break;
+  }
+  lock_drop(&replica->buffer->state_lock);
+  return clean;
 }
 
 static irt_status write_back(struct replica *victim, struct planner *planner, bool *clean) {

@@ -45,6 +45,9 @@ irt_status coherence_access(struct replica *target, const struct box *box, irt_m
 /* Brings home all that can still be read. Notes any poison in the planner, and goes on. */
 irt_status coherence_salvage(struct buffer *buffer, struct planner *planner);
 
+/* Whether nothing would be lost without it, going by its first fragments. */
+bool coherence_is_clean(struct replica *replica);
+
 /* Forgets `victim` if nothing would be lost, and says so. Otherwise starts writing it back. */
 irt_status coherence_evict(struct replica *victim, struct planner *planner, bool *forgotten);
 

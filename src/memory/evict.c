@@ -1,27 +1,67 @@
 #include "memory/evict.h"
 
-static bool try_hold(struct replica *replica, struct buffer **buffer) {
-  if (PEEK(replica->refs) != 1 || atomic_exchange(&replica->recent, false)) return false;
-  if (!ref_take_if_alive(&replica->buffer->refs)) return false;
-  *buffer = replica->buffer;
-  return ref_take_if_alive(&replica->refs);
-}
+#include <stdlib.h>
 
-/* Moves the clock's hand by one replica. The caller releases whichever references it gets. */
-static struct replica *advance_hand(struct node *node, struct buffer **buffer) {
-  struct replica *victim = NULL;
+/* The victims are the best of a sample, so that the cost does not grow with the node's contents. */
+enum { SAMPLE = 64 };
+
+/* Holds references to the replica and its buffer. */
+struct candidate {
+  struct replica *replica;
+  struct buffer *buffer;
+  uint64_t next_use, last_use;
+  bool clean;
+};
+
+/* Takes the node's next replica round. False unless it is idle; the caller releases `buffer` even
+ * so. */
+static bool take_next(struct node *node, struct candidate *candidate) {
+  *candidate = (struct candidate){0};
   lock_take(&node->lock);
   if (!list_empty(&node->replicas)) {
-    struct replica *oldest = CONTAINER_OF(node->replicas.next, struct replica, link);
-    list_remove(&oldest->link);
-    list_append(&node->replicas, &oldest->link);
-    if (try_hold(oldest, buffer)) victim = oldest;
+    struct replica *first = CONTAINER_OF(node->replicas.next, struct replica, link);
+    list_remove(&first->link);
+    list_append(&node->replicas, &first->link);
+    if (PEEK(first->refs) == 1 && ref_take_if_alive(&first->buffer->refs))
+      candidate->buffer = first->buffer;
+    if (candidate->buffer && ref_take_if_alive(&first->refs)) candidate->replica = first;
   }
   lock_drop(&node->lock);
-  return victim;
+  return candidate->replica != NULL;
 }
 
-/* What is being written back should be the first to go next time. */
+static void let_go(const struct candidate *candidate) {
+  replica_release(candidate->replica);
+  if (candidate->buffer) buffer_release(candidate->buffer);
+}
+
+/* `steps` counts down the replicas that have not been looked at. */
+static size_t sample(struct node *node, next_use_function *next_use, size_t *steps,
+                     struct candidate *candidates) {
+  size_t count = 0;
+  for (; *steps > 0 && count < SAMPLE; --*steps) {
+    struct candidate *candidate = &candidates[count];
+    if (!take_next(node, candidate)) {
+      let_go(candidate);
+      continue;
+    }
+    candidate->next_use = next_use(candidate->buffer, &candidate->replica->box);
+    candidate->last_use = PEEK(candidate->replica->last_use);
+    candidate->clean = coherence_is_clean(candidate->replica);
+    count++;
+  }
+  return count;
+}
+
+static int compare_candidates(const void *left, const void *right) {
+  const struct candidate *a = left;
+  const struct candidate *b = right;
+  if (a->next_use != b->next_use) return a->next_use > b->next_use ? -1 : 1;
+  if (a->clean != b->clean) return a->clean ? -1 : 1;
+  return (a->last_use > b->last_use) - (a->last_use < b->last_use);
+}
+
+/* What is being written back should be seen first next time. */
 static void put_first(struct replica *replica) {
   struct node *node = replica->node;
   lock_take(&node->lock);
@@ -30,24 +70,27 @@ static void put_first(struct replica *replica) {
   lock_drop(&node->lock);
 }
 
-irt_status evict(struct node *node, size_t bytes, struct planner *planner, unsigned *dropped) {
+irt_status evict(struct node *node, size_t bytes, next_use_function *next_use,
+                 struct planner *planner, unsigned *dropped) {
   lock_take(&node->lock);
-  size_t steps = 2 * node->replica_count; /* the first round may only take away second chances */
+  size_t steps = node->replica_count;
   lock_drop(&node->lock);
   irt_status status = IRT_OK;
   *dropped = 0;
-  for (size_t covered = 0; steps > 0 && covered < bytes && status == IRT_OK; steps--) {
-    struct buffer *buffer = NULL;
-    struct replica *victim = advance_hand(node, &buffer);
-    if (victim) {
-      bool forgotten = false;
-      status = coherence_evict(victim, planner, &forgotten);
-      *dropped += forgotten;
-      covered += victim->block->bytes;
-      if (!forgotten && covered >= bytes) put_first(victim);
-      replica_release(victim);
+  for (size_t covered = 0; steps > 0 && covered < bytes && status == IRT_OK;) {
+    struct candidate candidates[SAMPLE];
+    size_t count = sample(node, next_use, &steps, candidates);
+    qsort(candidates, count, sizeof *candidates, compare_candidates);
+    for (const struct candidate *victim = candidates; victim < candidates + count; victim++) {
+      if (covered < bytes && status == IRT_OK) {
+        bool forgotten = false;
+        status = coherence_evict(victim->replica, planner, &forgotten);
+        *dropped += forgotten;
+        covered += victim->replica->block->bytes;
+        if (!forgotten && covered >= bytes) put_first(victim->replica);
+      }
+      let_go(victim);
     }
-    if (buffer) buffer_release(buffer);
   }
   return status;
 }

@@ -26,8 +26,8 @@ struct replica {
   bool lists_doubts;   /* see doubts.h */
   ARRAY_OF(struct box) doubts;
 
-  atomic_bool recent; /* used since eviction last passed it */
-  struct link link;   /* in the node's list, under its lock */
+  _Atomic uint64_t last_use; /* the number of the latest task that was bound to it */
+  struct link link;          /* in the node's list, under its lock */
 
   struct lock pin_lock;
   size_t bytes_copied; /* while not pinned */

@@ -32,6 +32,7 @@ enum job_kind {
 /* What a job does next; exec/flow.c has the steps. */
 enum job_stage {
   STAGE_ORDER,
+  STAGE_TAKE_TURN,
   STAGE_PLACE,
   STAGE_PREPARE,
   STAGE_ADMIT,
@@ -65,12 +66,14 @@ struct operand {
   struct replica *replica;
   unsigned char mode;
   unsigned char first; /* the index of that mention */
+  bool commutes;       /* its mode is then IRT_READ_WRITE */
   bool on_host;        /* wherever the job runs */
   bool at_home;        /* so it holds no reference to the replica */
   size_t size;
   union {
     alignas(IRT_MAX_ELEMENT) unsigned char value[IRT_MAX_ELEMENT];
     uint64_t word;
+    const irt_reduction *reduction; /* of a view, only while it is being submitted */
   };
 };
 
@@ -137,6 +140,7 @@ struct job {
     bool unpinned;            /* a copy to or from host memory that is not pinned */
     bool launched;            /* all of it is in a stream */
     bool has_fetched;         /* of a lease */
+    bool commutes;            /* on any of its accesses */
     bool timed;
     bool teaches;    /* its time goes to a model */
     bool is_unasked; /* a transfer that no task caused */

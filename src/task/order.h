@@ -1,5 +1,5 @@
 /* Infers dependencies from access modes. Each region of a buffer remembers its latest writer and
- * the readers since. */
+ * the readers, or commuting updates, since. */
 #ifndef IRT_ORDER_H
 #define IRT_ORDER_H
 
@@ -20,6 +20,13 @@ struct ordering {
 /* Makes the head follow earlier jobs that conflict with any of the task's accesses, and later ones
  * follow the tail. A failure leaves no trace of the task. */
 irt_status order_task(struct ordering *ordering);
+
+/* For a job with commuting accesses that waits for nothing else: makes it follow those that reached
+ * this point before it, on the same data. */
+irt_status order_take_turn(struct job *job);
+
+/* About the number of the first unfinished task that uses `box`. */
+uint64_t order_next_use(struct buffer *buffer, const struct box *box);
 
 /* Copies one element if no unfinished job is in the way and the host has it. Otherwise sets
  * `around` to the largest box whose elements have the same jobs in the way. */

@@ -131,8 +131,13 @@ IRT_API void irt_set_default_policy(irt_runtime *runtime, irt_policy *policy);
 typedef struct irt_dmem irt_dmem;
 typedef struct irt_lease irt_lease;
 
-/* IRT_WRITE promises to write the whole view without reading it. */
-typedef enum irt_mode { IRT_READ = 1, IRT_WRITE = 2, IRT_READ_WRITE = 3 } irt_mode;
+typedef enum irt_mode {
+  IRT_READ = 1,
+  IRT_WRITE = 2, /* promises to write the whole view without reading it */
+  IRT_READ_WRITE = 3,
+  IRT_COMMUTE = 7, /* of an argument: read and written, one task at a time, in any order */
+  IRT_REDUCE = 11  /* of an argument: see irt_reduction */
+} irt_mode;
 
 typedef struct irt_dmem_desc {
   size_t element_size; /* 1, 2, 4, 8 or 16 */
@@ -235,7 +240,16 @@ typedef struct irt_range {
   size_t group[3]; /* must divide `size`; zeros leave the choice to the back end */
 } irt_range;
 
-/* A buffer sets `dmem` and `mode`, a scalar `value` and `size`, and scratch memory `size`. */
+/* A task that reduces into a view is given a private copy, which starts as the identity and may
+ * hold what other such tasks have added. The copies are combined into the view before its next use.
+ */
+typedef struct irt_reduction {
+  irt_kernel *combine; /* takes two buffers, and adds the second to the first over all elements */
+  unsigned char identity[IRT_MAX_ELEMENT];
+} irt_reduction;
+
+/* A buffer sets `dmem` and `mode`, and for IRT_REDUCE `value`, an irt_reduction. A scalar sets
+ * `value` and `size`, and scratch memory `size`. */
 typedef struct irt_arg {
   irt_dmem *dmem;
   irt_mode mode;
