@@ -89,6 +89,7 @@
 ---@field rw fun(x: iris.Dmem): iris.Mark
 ---@field commute fun(x: iris.Dmem): iris.Mark
 ---@field reduce fun(x: iris.Dmem, combine: iris.core.Program, identity: any): iris.Mark
+---@field set_tile fun(view: iris.Dmem, indices: integer[])
 ---@field scratch fun(bytes: integer): iris.Scratch
 ---
 ---@field program fun(description: iris.kernel.Description, versions: table[]): iris.core.Program

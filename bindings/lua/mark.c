@@ -73,6 +73,19 @@ static int mark_reduce(lua_State *L) {
   return 1;
 }
 
+/* From a fresh view and a list of its indices in a tiling. */
+static int set_tile(lua_State *L) {
+  const struct dmem *view = check_dmem(L, 1);
+  size_t position[IRT_MAX_RANK] = {0};
+  for (unsigned axis = 0; axis < view->layout.rank; axis++) {
+    push_item(L, 2, axis + 1);
+    if (to_size(L, -1, &position[axis]) && position[axis]) position[axis]--;
+    lua_pop(L, 1);
+  }
+  irt_dmem_set_tile(view->handle, position);
+  return 0;
+}
+
 static int new_scratch(lua_State *L) {
   size_t bytes = 0;
   if (!to_size(L, 1, &bytes) || bytes == 0)
@@ -83,13 +96,10 @@ static int new_scratch(lua_State *L) {
 }
 
 void open_mark(lua_State *L) {
-  static const luaL_Reg functions[] = {{"r", mark_read},
-                                       {"w", mark_write},
-                                       {"rw", mark_read_write},
-                                       {"commute", mark_commute},
-                                       {"reduce", mark_reduce},
-                                       {"scratch", new_scratch},
-                                       {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"r", mark_read},         {"w", mark_write},
+                                       {"rw", mark_read_write},  {"commute", mark_commute},
+                                       {"reduce", mark_reduce},  {"set_tile", set_tile},
+                                       {"scratch", new_scratch}, {NULL, NULL}};
   define_kind(L, &mark_kind, NULL);
   define_kind(L, &scratch_kind, NULL);
   add_functions(L, functions);

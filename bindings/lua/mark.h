@@ -1,4 +1,5 @@
-/* Arguments that say more than their value: an access mode, or iris.scratch. */
+/* Arguments that say more than their value: an access mode, a place in a tiling, or iris.scratch.
+ */
 #ifndef IRIS_LUA_MARK_H
 #define IRIS_LUA_MARK_H
 

@@ -13,8 +13,8 @@ local SOURCE = [[
 -- A type's limits go by name, since not every Lua can hold them.
 local OPERATORS = {
   ["+"] = { name = "reduce_sum", value = "into[i] + from[i]" },
-  min = { name = "reduce_min", value = "from[i] < into[i] ? from[i] : into[i]", identity = "most" },
-  max = { name = "reduce_max", value = "from[i] > into[i] ? from[i] : into[i]", identity = "least" },
+  min = { name = "reduce_min", value = "min(into[i], from[i])", identity = "most" },
+  max = { name = "reduce_max", value = "max(into[i], from[i])", identity = "least" },
 }
 
 local C_TYPES = {
@@ -59,6 +59,11 @@ local function check_combiner(x, kernel)
   end
 end
 
+---@param kernel iris.Kernel
+local function mark(x, kernel, identity)
+  return core.reduce(x, core.kernel_settings(kernel).program, identity)
+end
+
 ---@param x iris.Dmem
 ---@param operator "+"|"min"|"max"|iris.Kernel
 ---@param identity? number|number[] for a kernel
@@ -66,12 +71,12 @@ return function(x, operator, identity)
   if core.kind(x) ~= "iris.dmem" or not x.type then
     misuse.raise("iris.reduce takes a DMEM with a type, not %s", misuse.describe(x))
   elseif OPERATORS[operator] and identity == nil then
-    operator, identity = built_in(x, operator)
-  elseif core.kind(operator) == "iris.kernel" and type(identity) ~= "string" then
-    check_combiner(x, operator --[[@as iris.Kernel]])
-  else
+    return mark(x, built_in(x, operator))
+  elseif core.kind(operator) ~= "iris.kernel" or type(identity) == "string" then
     local format = 'iris.reduce takes "+", "min", "max", or a kernel and its identity, not %s'
     misuse.raise(format, misuse.describe(operator))
   end
-  return core.reduce(x, core.kernel_settings(operator --[[@as iris.Kernel]]).program, identity)
+  ---@cast operator iris.Kernel
+  check_combiner(x, operator)
+  return mark(x, operator, identity)
 end

@@ -30,12 +30,13 @@ static bool is_live(const struct edge *edge, const struct domain *domain) {
 
 /* ---- Choosing a stream ---- */
 
-static struct stream *copy_stream(struct domain *domain, const struct job *job) {
+/* STREAMS unless the job copies into or out of the context. */
+static unsigned copy_stream(const struct domain *domain, const struct job *job) {
   struct replica *to;
   struct replica *from;
-  if (!copy_ends(job, &to, &from)) return NULL;
-  if (node_is_host(to->node)) return &domain->streams[STREAM_OUT];
-  return from->node->context == domain->context ? NULL : &domain->streams[STREAM_IN];
+  if (!copy_ends(job, &to, &from)) return STREAMS;
+  if (node_is_host(to->node)) return STREAM_OUT;
+  return from->node->context == domain->context ? STREAMS : STREAM_IN;
 }
 
 /* A long job stays behind a predecessor only if nothing has come between them. */
@@ -57,10 +58,10 @@ static struct stream *least_busy_stream(struct domain *domain) {
 }
 
 static struct stream *choose_stream(struct domain *domain, const struct job *job) {
-  struct stream *fitting = copy_stream(domain, job);
-  if (fitting) return fitting;
+  unsigned for_copies = copy_stream(domain, job);
+  if (for_copies < STREAMS) return &domain->streams[for_copies];
   if (is_long(job) && job->is.workload.items >= SATURATING_ITEMS) return &domain->streams[0];
-  fitting = predecessors_stream(domain, job);
+  struct stream *fitting = predecessors_stream(domain, job);
   return fitting ? fitting : least_busy_stream(domain);
 }
 

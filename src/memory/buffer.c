@@ -181,7 +181,13 @@ irt_status irt_dmem_view(irt_dmem *parent, const size_t *first, const size_t *co
   return buffer_view(parent->buffer, &box, view);
 }
 
+void irt_dmem_set_tile(irt_dmem *view, const size_t *position) {
+  view->is_tile = true;
+  memcpy(view->tile, position, view->box.rank * sizeof *position);
+}
+
 size_t view_tile(const irt_dmem *view, unsigned axis) {
+  if (view->is_tile) return view->tile[axis];
   size_t extent = box_extent(&view->box, axis);
   if (view->box.axis[axis].end == view->buffer->whole.axis[axis].end)
     extent = max_size(extent, PEEK(view->buffer->tile_extents[axis]));

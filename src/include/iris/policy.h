@@ -83,7 +83,7 @@ typedef struct irt_arg_facts {
   irt_mode mode;
   unsigned rank;
   size_t first[IRT_MAX_RANK], shape[IRT_MAX_RANK];
-  size_t tile[IRT_MAX_RANK]; /* its place, if the DMEM is cut into views of one size */
+  size_t tile[IRT_MAX_RANK]; /* see irt_dmem_set_tile */
 } irt_arg_facts;
 
 typedef struct irt_device_load {

@@ -154,6 +154,10 @@ IRT_API irt_status irt_dmem_create(irt_runtime *runtime, const irt_dmem_desc *de
 IRT_API irt_status irt_dmem_view(irt_dmem *parent, const size_t *first, const size_t *count,
                                  irt_dmem **view);
 
+/* Tells policies which tile a view is: one index a dimension, from 0. Call it before the view is
+ * used. Without it they are told what follows if all tiles have one size. */
+IRT_API void irt_dmem_set_tile(irt_dmem *view, const size_t *position);
+
 /* Drops a handle. The data lives on while other views or unfinished tasks use it. Borrowed memory
  * is not written back when its last handle goes: flush or free it first. */
 IRT_API void irt_dmem_release(irt_dmem *dmem);
