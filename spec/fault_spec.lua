@@ -61,6 +61,18 @@ describe("a fault", function()
     end
   end)
 
+  it("of a GPU leaves the tasks that wait for an idle device to the others", function()
+    expect_success(
+      { GPU_DOUBLE_LOSE = "1", GPU_DOUBLE_DEVICES = "1" },
+      [[
+      local tasks, failed = {}, 0
+      local anywhere = increment:with { policy = "ftf" }:prepare()
+      for i = 1, 200 do tasks[i] = anywhere(1e5, iris.dmem("int", 1e5)) end
+      for _, task in ipairs(tasks) do failed = failed + (pcall(task.wait, task) and 0 or 1) end
+      assert(failed == 1, failed)]]
+    )
+  end)
+
   it("on one GPU leaves its peer usable", function()
     for seed = 1, 10 do
       expect_success(

@@ -130,6 +130,9 @@ describe("a trace", function()
     assert.error_matches(function()
       iris.init { trace = dir .. "/absent/trace.json" }
     end, "cannot write .*absent/trace.json: No such file")
+    assert.error_matches(function()
+      iris.init { trace = trace_path, history = trace_path }
+    end, "cannot both go to")
     local env = { IRIS_TRACE = "/dev/full", IRIS_ARCHS = "openmp" }
     local result = shell.lua("require('iris').dmem('int', 1):fill(1)", { env = env })
     assert.matches("/dev/full is incomplete: No space", result.stderr)
@@ -137,6 +140,12 @@ describe("a trace", function()
 end)
 
 describe("a history", function()
+  it("that goes to standard output joins what the program prints", function()
+    local script = "print('hello') io.flush() require('iris').dmem('int', 1):fill(1)"
+    local result = shell.lua(script, { env = { IRIS_HISTORY = "/dev/stdout" } })
+    assert.matches("^hello\ntaskname,.*\nfill,FILL,", result.stdout)
+  end)
+
   it("has IRIS's columns, and no cell that a spreadsheet would run", function()
     traced({ archs = "openmp" }, function(add)
       local x = iris.dmem("int", 2)

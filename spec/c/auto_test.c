@@ -86,9 +86,11 @@ static void measurements_overrule_guesses(void) {
 
 static void a_queue_spills_only_to_a_device_that_is_worth_it(void) {
   start(NULL);
-  teach(GPU, LARGE, 0.01F);
-  teach(GPU, MEDIUM, 0.001F);
-  teach(HOST, MEDIUM, 0.005F);
+  for (int run = 0; run < 2; run++) {
+    teach(GPU, LARGE, 0.01F);
+    teach(GPU, MEDIUM, 0.001F);
+    teach(HOST, MEDIUM, 0.005F);
+  }
   CHECK(choice_for(MEDIUM) == GPU);
   probe.gpu_queue = 1000;
   CHECK(choice_for(MEDIUM) == HOST);
@@ -120,6 +122,18 @@ static void data_moves_once_its_use_has_paid_for_that(void) {
   unsigned uses = 1; /* the move is taken to cost over 3 ms */
   while (consult(x, LARGE, -1, 0) == HOST && uses < 100) uses++;
   CHECK(uses > 2 && uses < 10);
+  irt_destroy(runtime);
+}
+
+static void a_slow_first_run_gets_a_second_chance(void) {
+  start(NULL);
+  teach(HOST, MEDIUM, 0.1F);
+  for (int i = 0; i < 3; i++) teach(GPU, MEDIUM, 0.01F);
+  unsigned tasks = 1;
+  while (choice_for(MEDIUM) == GPU && tasks < 1000) tasks++;
+  CHECK(tasks > 50 && tasks < 200);
+  teach(HOST, MEDIUM, 0.1F);
+  for (tasks = 0; tasks < 1000; tasks++) CHECK(choice_for(MEDIUM) == GPU);
   irt_destroy(runtime);
 }
 
@@ -171,6 +185,7 @@ int main(void) {
   RUN(a_queue_spills_only_to_a_device_that_is_worth_it);
   RUN(a_device_that_was_slow_on_a_small_task_gets_no_large_one);
   RUN(data_moves_once_its_use_has_paid_for_that);
+  RUN(a_slow_first_run_gets_a_second_chance);
   RUN(outliers_pass_by_and_changes_do_not);
   RUN(models_outlast_the_runtime_and_survive_damage);
   return check_summary();

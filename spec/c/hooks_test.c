@@ -73,19 +73,19 @@ static void an_accelerator_reports_its_own_times(void) {
   irt_destroy(runtime);
 }
 
-static void hooks_change_only_between_tasks(void) {
-  sem_t gate;
-  sem_init(&gate, 0, 0);
+static void hooks_see_only_later_tasks(void) {
   start_host(1);
-  submit(CALL(block, .user = &gate));
-  CHECK(irt_set_hooks(runtime, &hooks) == IRT_INVALID);
-  sem_post(&gate);
+  irt_dmem *x = new_array(1);
+  log_text[0] = '\0';
+  for (int i = 0; i < 100; i++) submit(CALL(increment, ARGS(RW(x))));
+  CHECK_OK(irt_set_hooks(runtime, &hooks));
+  CHECK(element(x, 0) == 100 && log_text[0] == '\0');
   irt_destroy(runtime);
 }
 
 int main(void) {
   RUN(hooks_surround_tasks_and_commands);
   RUN(an_accelerator_reports_its_own_times);
-  RUN(hooks_change_only_between_tasks);
+  RUN(hooks_see_only_later_tasks);
   return check_summary();
 }

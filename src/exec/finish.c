@@ -32,12 +32,31 @@ static void end_in_failure(irt_runtime *runtime, struct job *job, struct cause *
   if (job->is.is_task) failures_add(&runtime->failures, cause, was_itself_cancelled(job, cause));
 }
 
-static void report_time(irt_runtime *runtime, struct job *job) {
-  if (job->is.teaches) predict_learn(&runtime->machine, job);
-  irt_status status = job->is.reports ? policy_done(job->is.policy, job) : IRT_OK;
-  if (status == IRT_OK) return;
-  flow_fail(job, status);
-  failures_add(&runtime->failures, job_cause(job), false);
+static void release_arguments(struct job *job) {
+  for (unsigned i = 0; i < job->operands.count; i++) irt_dmem_release(job->operands.items[i].view);
+  if (job->is.kernel) irt_kernel_release(job->is.kernel);
+}
+
+/* The policy is shown the lead again when the whole task has run, so that keeps its arguments. */
+static bool outlives_itself(const struct job *job) {
+  return job->is.head->is.reports && job == job->is.head->is.lead && !job->is.is_task;
+}
+
+static void report_to_policy(irt_runtime *runtime, struct job *job) {
+  struct job *head = job->is.head;
+  struct job *lead = head->is.lead;
+  head->is.task_seconds += job->is.seconds;
+  if (outlives_itself(job)) job_retain(job);
+  if (!job->is.is_task) return;
+  irt_status status =
+      job_cause(job) ? IRT_OK : policy_done(head->is.policy, lead, head->is.task_seconds);
+  if (status != IRT_OK) {
+    flow_fail(job, status);
+    failures_add(&runtime->failures, job_cause(job), false);
+  }
+  if (lead == job) return;
+  release_arguments(lead);
+  job_release(lead);
 }
 
 void release_holdings(struct job *job) {
@@ -47,11 +66,8 @@ void release_holdings(struct job *job) {
     replica_release(job->transfer.from);
     buffer_release(buffer);
   }
-  for (unsigned i = 0; i < job->operands.count; i++) {
-    operand_unbind(&job->operands.items[i]);
-    irt_dmem_release(job->operands.items[i].view);
-  }
-  if (job->is.kernel) irt_kernel_release(job->is.kernel);
+  EACH_ACCESS (access, job) operand_unbind(access);
+  if (!outlives_itself(job)) release_arguments(job);
   job_drop_edges(job);
 }
 
@@ -72,8 +88,9 @@ void finish(struct agenda *agenda, struct job *job) {
   struct cause *cause = job_cause(job);
   if (cause)
     end_in_failure(runtime, job, cause);
-  else if (job->is.timed)
-    report_time(runtime, job);
+  else if (job->is.timed && job->is.teaches)
+    predict_learn(&runtime->machine, job);
+  if (job->is.head->is.reports) report_to_policy(runtime, job);
   if (runtime->observed) observe_end(job);
   if (job->is.kind == JOB_FREE) buffer_vacate(job->operands.items[0].view->buffer);
   release_holdings(job);

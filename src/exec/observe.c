@@ -2,13 +2,14 @@
 
 #include "exec/domain.h"
 #include "exec/perform.h"
+#include "exec/wait.h"
 #include "trace/recorder.h"
 
 /* ---- Hooks ---- */
 
 irt_status irt_set_hooks(irt_runtime *runtime, const irt_hooks *hooks) {
-  if (unfinished_tasks(runtime) || atomic_load(&runtime->chores))
-    return irt_fail(IRT_INVALID, "hooks can be set only while no task is unfinished");
+  TRY(refuse_in_host_function("set hooks"));
+  TRY(wait_for_all(runtime));
   runtime->hooks = hooks ? *hooks : (irt_hooks){0};
   runtime->observed = hooks || runtime->recorder;
   return IRT_OK;
@@ -58,7 +59,7 @@ static uint8_t device_of(const struct job *job, const struct record *record) {
 static uint64_t lane_of(const struct job *job) {
   const struct stream *stream = job->is.spot.stream;
   if (stream) return (uint64_t)(stream - stream->domain->streams);
-  return job->is.domain ? 0 : (uint64_t)pthread_self();
+  return job->is.domain || job->is.start == 0 ? NO_LANE : (uint64_t)pthread_self();
 }
 
 static void record_job(struct job *job) {
@@ -67,6 +68,7 @@ static void record_job(struct job *job) {
       [JOB_FILL] = RECORD_FILL,      [JOB_FLUSH] = RECORD_FLUSH,      [JOB_CALL] = RECORD_CALL,
       [JOB_CALL_HERE] = RECORD_CALL, [JOB_TRANSFER] = RECORD_TRANSFER};
   const struct cause *cause = job_cause(job);
+  const irt_policy *policy = job->is.head->is.policy;
   struct full_record record = {
       .is = {.task = job->is.is_unasked ? 0 : job_number(job),
              .lane = lane_of(job),
@@ -80,7 +82,7 @@ static void record_job(struct job *job) {
       .after = job->lineage.items,
       .texts = {[TEXT_NAME] = job->is.head->is.name,
                 [TEXT_KERNEL] = job->is.kernel ? job->is.kernel->desc->name : NULL,
-                [TEXT_POLICY] = job->is.policy ? job->is.policy->name : NULL,
+                [TEXT_POLICY] = policy ? policy->name : NULL,
                 [TEXT_ERROR] = cause ? cause->message : NULL}};
   EACH_ACCESS (access, job) record.is.bytes += access->view->bytes;
   add_movement(&record.is, job);
@@ -94,7 +96,8 @@ static bool is_in_task(const struct job *job) { return job->is.command || job->i
 
 void observe_start(struct job *job) {
   const irt_hooks *hooks = &job->runtime->hooks;
-  job->is.timed |= job->runtime->recorder || (job->is.command && hooks->after_command);
+  job->is.timed |=
+      job->runtime->recorder || (job->is.command && (hooks->after_command || hooks->after_task));
   if (is_in_task(job) && job->is.head == job) call_hook(hooks->before_task, job, false);
   if (job->is.command) call_hook(hooks->before_command, job, false);
 }

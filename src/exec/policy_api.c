@@ -45,7 +45,7 @@ static void describe_view(const irt_dmem *view, irt_arg_facts *facts) {
   for (unsigned axis = 0; axis < facts->rank; axis++) {
     facts->first[axis] = view->box.axis[axis].start;
     facts->shape[axis] = box_extent(&view->box, axis);
-    facts->tile[axis] = view_tile(view, axis);
+    facts->tile[axis] = view->tile[axis];
   }
 }
 

@@ -21,10 +21,12 @@ void progress_update(struct progress *progress, const irt_runtime *runtime) {
     *progress = (struct progress){.began = now, .finished_before = finished};
   if (now - progress->began < LONG_WAIT_SECONDS || now - progress->drawn < PROGRESS_SECONDS) return;
   progress->drawn = now;
+  progress->visible = true;
   uint64_t done = finished - progress->finished_before;
   draw(done, done + unfinished_tasks(runtime), now - progress->began);
 }
 
-void progress_erase(const struct progress *progress) {
-  if (progress->drawn > 0) fputs(ERASE_LINE, stderr);
+void progress_erase(struct progress *progress) {
+  if (progress->visible) fputs(ERASE_LINE, stderr);
+  progress->visible = false;
 }

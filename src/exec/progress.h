@@ -9,11 +9,12 @@
 /* One wait's. Start it zeroed. */
 struct progress {
   double began, drawn;
+  bool visible;
   uint64_t finished_before;
 };
 
 /* Draws the bar if the wait has been long enough. */
 void progress_update(struct progress *progress, const irt_runtime *runtime);
-void progress_erase(const struct progress *progress);
+void progress_erase(struct progress *progress);
 
 #endif

@@ -104,7 +104,7 @@ static irt_status add_placement(irt_runtime *runtime, struct job *head, const ir
   if (!policy)
     policy = lead->is.kernel ? atomic_load(&runtime->policies.usual) : runtime->policies.for_data;
   head->is.lead = lead;
-  lead->is.policy = policy;
+  head->is.policy = policy;
   irt_device_set allowed = head->is.offered & PEEK(policy->devices);
   /* The devices that a task names come before those of a policy that it does not. */
   if (!allowed) return desc->devices && !desc->policy ? IRT_OK : refuse_policy(runtime, policy);

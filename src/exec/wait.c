@@ -37,19 +37,21 @@ static bool is_met(const struct goal *goal) {
 
 /* ---- Being of use ---- */
 
-static void show_progress(struct goal *goal) {
-  if (goal->runtime->shows_progress) progress_update(&goal->progress, goal->runtime);
+/* A host task may print, and should find the line empty. */
+static bool run_inbox(struct goal *goal) {
+  if (goal->runtime->shows_progress && PEEK(goal->runtime->posted)) progress_erase(&goal->progress);
+  return inbox_run_one(goal->runtime);
 }
 
-static bool help_host(struct goal *goal) {
+static bool help_host(const struct goal *goal) {
   struct host_pool *pool = &goal->runtime->host;
-  if (!PEEK(pool->takeable)) return false;
+  /* A thread that runs a long kernel could not draw. */
+  if (!PEEK(pool->takeable) || goal->runtime->shows_progress) return false;
   struct shift shift = {0};
   struct job *job = host_take(pool, &shift);
   if (!job) return false;
   do {
     flow_perform(job, &shift);
-    show_progress(goal);
   } while (!is_met(goal) && !PEEK(goal->runtime->posted) && (job = host_take(pool, &shift)));
   if (job) host_leave(pool, &shift);
   return true;
@@ -86,11 +88,11 @@ static atomic_uint *watch(const struct goal *goal) {
   return watchers;
 }
 
-static irt_status sleep_on(const struct goal *goal, double seconds) {
+static irt_status sleep_on(struct goal *goal, double seconds) {
   irt_runtime *runtime = goal->runtime;
   TRY(refuse_deadlock(runtime, job_of_ticket(goal->job)));
   unsigned heard = bell_listen(&runtime->bell);
-  if (inbox_run_one(runtime)) return IRT_OK;
+  if (run_inbox(goal)) return IRT_OK;
   atomic_uint *watchers = watch(goal);
   if (!is_met(goal)) bell_wait(&runtime->bell, heard, seconds);
   if (watchers) atomic_fetch_sub(watchers, 1);
@@ -102,7 +104,7 @@ static double longest_sleep(const irt_runtime *runtime) {
   return runtime->shows_progress || PEEK(runtime->lease_count) ? PROGRESS_SECONDS : BELL_FOR_EVER;
 }
 
-static irt_status pause_for(const struct goal *goal, double waited, bool polling) {
+static irt_status pause_for(struct goal *goal, double waited, bool polling) {
   bool core_to_spare = PEEK(goal->runtime->host.free_cores) > 0;
   if (waited < SPIN_SECONDS && core_to_spare)
     cpu_relax();
@@ -117,9 +119,9 @@ static irt_status pause_for(const struct goal *goal, double waited, bool polling
 
 static irt_status work_towards(struct goal *goal) {
   for (double idle_since = 0; !is_met(goal);) {
-    show_progress(goal);
+    if (goal->runtime->shows_progress) progress_update(&goal->progress, goal->runtime);
     bool polling = false;
-    if (inbox_run_one(goal->runtime) || poll_domains(goal->runtime, &polling) || help_host(goal)) {
+    if (run_inbox(goal) || poll_domains(goal->runtime, &polling) || help_host(goal)) {
       idle_since = 0;
       continue;
     }

@@ -164,6 +164,18 @@ irt_status buffer_view(struct buffer *buffer, const struct box *box, irt_dmem **
   return IRT_OK;
 }
 
+/* Tiles have one size, but for a smaller one at the edge. */
+static size_t guess_tile(struct buffer *buffer, const struct box *box, unsigned axis) {
+  size_t start = box->axis[axis].start;
+  size_t extent = box_extent(box, axis);
+  size_t usual = PEEK(buffer->tile_extents[axis]);
+  if (box->axis[axis].end < buffer->whole.axis[axis].end)
+    POKE(buffer->tile_extents[axis], extent);
+  else if (usual > extent && start % usual == 0)
+    extent = usual;
+  return extent ? start / extent : 0;
+}
+
 irt_status irt_dmem_view(irt_dmem *parent, const size_t *first, const size_t *count,
                          irt_dmem **view) {
   struct box box = parent->box;
@@ -175,23 +187,13 @@ irt_status irt_dmem_view(irt_dmem *parent, const size_t *first, const size_t *co
     box.axis[i].start += first[i];
     box.axis[i].end = box.axis[i].start + count[i];
   }
-  for (unsigned i = 0; i < box.rank; i++)
-    if (box.axis[i].end < parent->buffer->whole.axis[i].end)
-      POKE(parent->buffer->tile_extents[i], count[i]);
-  return buffer_view(parent->buffer, &box, view);
+  TRY(buffer_view(parent->buffer, &box, view));
+  for (unsigned i = 0; i < box.rank; i++) (*view)->tile[i] = guess_tile(parent->buffer, &box, i);
+  return IRT_OK;
 }
 
 void irt_dmem_set_tile(irt_dmem *view, const size_t *position) {
-  view->is_tile = true;
   memcpy(view->tile, position, view->box.rank * sizeof *position);
-}
-
-size_t view_tile(const irt_dmem *view, unsigned axis) {
-  if (view->is_tile) return view->tile[axis];
-  size_t extent = box_extent(&view->box, axis);
-  if (view->box.axis[axis].end == view->buffer->whole.axis[axis].end)
-    extent = max_size(extent, PEEK(view->buffer->tile_extents[axis]));
-  return extent ? view->box.axis[axis].start / extent : 0;
 }
 
 void irt_dmem_release(irt_dmem *dmem) {

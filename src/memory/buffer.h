@@ -69,8 +69,7 @@ struct irt_dmem {
   struct link link;
   struct habit habit;
   struct box box;
-  bool is_tile;
-  size_t tile[IRT_MAX_RANK];
+  size_t tile[IRT_MAX_RANK]; /* for policies */
 };
 
 void store_init(struct store *store, size_t host_memory, const struct cell_type *order_cells);
@@ -87,10 +86,6 @@ void buffer_release(struct buffer *buffer);
 
 /* Lets go of all the memory, and of a claim on borrowed addresses. */
 void buffer_vacate(struct buffer *buffer);
-
-/* Which tile along `axis` the view is: as it was told, or else if the buffer is cut into equal ones
- * and a smaller last. */
-size_t view_tile(const irt_dmem *view, unsigned axis);
 
 static inline irt_dmem *view_retain(irt_dmem *view) {
   ref_take(&view->refs);

@@ -108,8 +108,8 @@ static irt_device_set select_by_profile(struct machine *machine, irt_policy *pol
   float least = INFINITY;
   EACH_DEVICE (index, offered) {
     struct prediction record = predict(machine, job, &machine->devices[index]);
-    if (!record.measured && !device_queued(&machine->devices[index])) untried |= BIT(index);
-    if (!record.measured || record.seconds >= least) continue;
+    if (!record.runs && !device_queued(&machine->devices[index])) untried |= BIT(index);
+    if (!record.runs || record.seconds >= least) continue;
     least = record.seconds;
     fastest = BIT(index);
   }
@@ -141,9 +141,9 @@ irt_device_set select_by_tile(struct machine *machine, irt_policy *policy, const
   unsigned count = (unsigned)__builtin_popcountll(offered);
   unsigned rows = policy->rows ? policy->rows : squarest_rows(count);
   unsigned columns = policy->rows ? policy->columns : count / rows;
-  size_t row = view_tile(view, 0);
+  size_t row = view->tile[0];
   if (view->box.rank == 1) return nth_of(offered, row % ((size_t)rows * columns));
-  return nth_of(offered, row % rows * columns + view_tile(view, 1) % columns);
+  return nth_of(offered, row % rows * columns + view->tile[1] % columns);
 }
 
 const struct builtin builtin_policies[] = {

@@ -11,6 +11,10 @@ static const double SLOWEST_HELPER = 20;
 static const double HELPER_MARGIN = 1.25;
 /* A device is tried if it is guessed to take at most this multiple of the best time. */
 static const double TRIAL_FACTOR = 4;
+/* Other trials take at most about a tenth of a kernel's time. */
+static const double TRIAL_BUDGET = 10;
+static const double CHEAP_TRIAL_SECONDS = 1e-3;
+static const double BUILD_SECONDS = 0.1;
 /* What it costs to drain an accelerator's queue, and fill it again later. */
 static const double STALL_SECONDS = 100e-6;
 
@@ -90,14 +94,31 @@ static bool is_eligible(const struct option *option, const struct option *fastes
   if (option->run.seconds + option->moves <= fastest->run.seconds + fastest->rent + fastest->later)
     return true;
   if (option->run.seconds <= fastest->run.seconds) return true;
-  return option->run.measured && option->run.seconds <= SLOWEST_HELPER * fastest->run.seconds;
+  return option->run.runs && option->run.seconds <= SLOWEST_HELPER * fastest->run.seconds;
 }
 
-/* Guesses are crude, so one that loses narrowly is put to the test, a task at a time. */
-static bool deserves_trial(const struct option *option, const struct option *best) {
-  return best->run.measured && !option->run.measured && !device_queued(option->device) &&
-         option->run.seconds + option->moves <
-             TRIAL_FACTOR * (best->run.seconds + best->rent + best->later);
+/* Guesses are crude, so one that loses narrowly is put to the test, a task at a time. So is one
+ * that is cheap to test, or a first run, which is often slow for reasons of its own, once the
+ * kernel has `spent` much longer elsewhere. */
+static bool deserves_trial(const struct option *option, const struct option *best, double spent) {
+  if (option == best || !best->run.runs || option->run.runs > 1 || device_queued(option->device))
+    return false;
+  double cost = option->run.seconds + option->moves;
+  if (option->run.runs) return spent > TRIAL_BUDGET * cost;
+  return cost < TRIAL_FACTOR * (best->run.seconds + best->rent + best->later) ||
+         (cost < CHEAP_TRIAL_SECONDS && spent > TRIAL_BUDGET * (cost + BUILD_SECONDS));
+}
+
+static const struct option *try_another(irt_kernel *kernel, const struct option *options,
+                                        unsigned count, const struct option *best) {
+  float spent = PEEK(kernel->seconds_since_trial);
+  for (const struct option *option = options; option < options + count; option++) {
+    if (!deserves_trial(option, best, spent)) continue;
+    POKE(kernel->seconds_since_trial, 0);
+    return option;
+  }
+  if (best->run.runs) POKE(kernel->seconds_since_trial, spent + best->run.seconds);
+  return best;
 }
 
 static const struct option *choose(const struct option *options, unsigned count,
@@ -110,8 +131,6 @@ static const struct option *choose(const struct option *options, unsigned count,
     earliest = finish;
     best = option;
   }
-  for (const struct option *option = options; option < options + count; option++)
-    if (deserves_trial(option, best)) return option;
   return best;
 }
 
@@ -131,7 +150,8 @@ static const struct device *earliest_of(const struct machine *machine, const str
   }
   for (struct option *option = options; option < options + count; option++)
     weigh(machine, job, option->run.seconds <= fastest->run.seconds, option);
-  return choose(options, count, fastest)->device;
+  const struct option *best = choose(options, count, fastest);
+  return (job->is.kernel ? try_another(job->is.kernel, options, count, best) : best)->device;
 }
 
 /* Nothing beats running at once on the calling thread, and asking costs more than such a task. */

@@ -64,16 +64,13 @@ const struct model_entry *model_nearest(const struct model *model, float size) {
 
 /* ---- Learning ---- */
 
-static unsigned samples_of(const struct model_entry *entry) {
-  return PEEK(entry->timings[NARROW].samples) + PEEK(entry->timings[WIDE].samples);
-}
-
 static struct model_entry *replace_least_known(struct model *model,
                                                const struct workload *workload) {
   size_t chosen = workload->key % MODEL_ENTRIES;
   for (unsigned i = 1; i < PROBES; i++) {
     size_t index = (workload->key + i) % MODEL_ENTRIES;
-    if (samples_of(&model->entries[index]) < samples_of(&model->entries[chosen])) chosen = index;
+    if (model_samples(&model->entries[index]) < model_samples(&model->entries[chosen]))
+      chosen = index;
   }
   struct model_entry *entry = &model->entries[chosen];
   for (unsigned width = 0; width < WIDTHS; width++) POKE(entry->timings[width].samples, 0);

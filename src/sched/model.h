@@ -40,6 +40,10 @@ static inline float workload_size(const struct workload *workload) {
   return workload->items + workload->bytes / 16 + 1;
 }
 
+static inline unsigned model_samples(const struct model_entry *entry) {
+  return PEEK(entry->timings[NARROW].samples) + PEEK(entry->timings[WIDE].samples);
+}
+
 /* NULL if no launch of about this size was timed. */
 const struct model_entry *model_find(const struct model *model, const struct workload *workload);
 

@@ -5,15 +5,15 @@
 #include <math.h>
 #include <string.h>
 
-/* A stored time counts as most of a window: one outlier cannot overturn it, and three samples do.
- */
+/* A stored time counts as at most this much of a window: one outlier cannot overturn it, and three
+ * samples do. */
 enum { WORTH_IN_SAMPLES = 3 };
 
 struct stored_entry {
   uint64_t key;
   float size;
-  float seconds[WIDTHS]; /* negative if that width was never timed */
-  uint32_t unused;
+  float seconds[WIDTHS];
+  uint16_t samples[WIDTHS];
 };
 
 void model_key_begin(blob *key, const char *backend, const char *hardware, unsigned cores) {
@@ -28,7 +28,8 @@ static void restore(struct model *model, const struct stored_entry *stored) {
   struct workload workload = {.key = stored->key, .items = stored->size - 1};
   for (unsigned width = 0; width < WIDTHS; width++) {
     float seconds = stored->seconds[width];
-    for (int i = 0; i < WORTH_IN_SAMPLES && isfinite(seconds) && seconds >= 0; i++)
+    size_t samples = min_size(stored->samples[width], WORTH_IN_SAMPLES);
+    for (size_t i = 0; i < samples && isfinite(seconds) && seconds >= 0; i++)
       model_record(model, &workload, width, seconds);
   }
 }
@@ -56,7 +57,8 @@ void model_save(const struct model *model, const char *directory, const blob *ke
     struct stored_entry stored = {.key = PEEK(entry->key), .size = PEEK(entry->size)};
     for (unsigned width = 0; width < WIDTHS; width++) {
       const struct timing *timing = &entry->timings[width];
-      stored.seconds[width] = PEEK(timing->samples) ? PEEK(timing->seconds) : -1;
+      stored.seconds[width] = PEEK(timing->seconds);
+      stored.samples[width] = (uint16_t)min_size(PEEK(timing->samples), UINT16_MAX);
     }
     blob_append(&value, &stored, sizeof stored);
   }

@@ -41,7 +41,7 @@ static void load_onto(struct machine *machine, struct job *job, struct device *d
   put_on(job, device);
   job->is.predicted = prediction.seconds;
   job->is.teaches = job->is.kind == JOB_KERNEL && worth_timing(job, prediction);
-  job->is.timed = job->is.reports || job->is.teaches;
+  job->is.timed |= job->is.teaches;
   job->is.brief = device_is_host(device) && prediction_is_brief(prediction);
   if (job->is.brief) return; /* it never stands in a queue */
   job->is.weight = prediction.cores;
@@ -53,6 +53,7 @@ static void load_onto(struct machine *machine, struct job *job, struct device *d
 /* A task's later jobs go where its head was sent. */
 static void assign(struct machine *machine, struct job *job, struct device *device) {
   if (job->is.head == job) atomic_store_explicit(&job->chosen, device, memory_order_release);
+  job->is.timed = job->is.head->is.reports;
   if (job_needs_device(job))
     load_onto(machine, job, device);
   else
@@ -76,8 +77,14 @@ static irt_status offer_for(struct machine *machine, irt_device_set devices, str
   return IRT_OK;
 }
 
+/* A lost device is always idle. It gets a task, and fails it, only if there is no other. */
+static irt_device_set alive_among(const struct machine *machine, irt_device_set devices) {
+  irt_device_set alive = devices & ~PEEK(machine->lost);
+  return alive ? alive : devices;
+}
+
 static struct device *first_idle(struct machine *machine, irt_device_set devices) {
-  EACH_DEVICE (index, devices)
+  EACH_DEVICE (index, alive_among(machine, devices))
     if (is_idle(&machine->devices[index])) return &machine->devices[index];
   return NULL;
 }
@@ -105,7 +112,7 @@ static struct job *take_offered(struct machine *machine, const struct device *de
   struct heap *best = NULL;
   for (unsigned i = 0; i < machine->offers.count; i++) {
     struct offer *offer = &machine->offers.items[i];
-    if (!(offer->devices & BIT(device->index)) || !offer->jobs.top) continue;
+    if (!(alive_among(machine, offer->devices) & BIT(device->index)) || !offer->jobs.top) continue;
     if (!best || heap_precedes(offer->jobs.top, best->top)) best = &offer->jobs;
   }
   return best ? job_of_item(heap_pop(best)) : NULL;
@@ -131,10 +138,9 @@ irt_status placement_place(struct machine *machine, struct job *job, bool *place
     assign(machine, job, head == job ? machine->host : PEEK(head->chosen));
     return IRT_OK;
   }
-  irt_device_set alive = job->is.offered & ~PEEK(machine->lost);
   irt_device_set chosen;
-  TRY(policy_select(lead->is.policy, machine, lead, alive ? alive : job->is.offered, &chosen));
-  lead->is.reports = PEEK(lead->is.policy->wants_times);
+  TRY(policy_select(job->is.policy, machine, lead, alive_among(machine, job->is.offered), &chosen));
+  job->is.reports = PEEK(job->is.policy->wants_times);
   if (chosen & (chosen - 1)) return offer_to(machine, job, chosen, placed);
   assign(machine, job, &machine->devices[take_lowest(&chosen)]);
   return IRT_OK;

@@ -184,12 +184,12 @@ irt_status policy_select(irt_policy *policy, struct machine *machine, const stru
   return blame(policy, status == IRT_OK ? check_choice(machine, offered, *chosen) : status);
 }
 
-irt_status policy_done(irt_policy *policy, const struct job *job) {
+irt_status policy_done(irt_policy *policy, const struct job *job, double seconds) {
   irt_status status = IRT_OK;
   pthread_mutex_lock(&policy->mutex);
   if (policy->table->done)
     status = policy->table->done(policy->state, (const irt_candidate *)job, job->is.device->index,
-                                 job->is.seconds);
+                                 seconds);
   pthread_mutex_unlock(&policy->mutex);
   return blame(policy, status);
 }

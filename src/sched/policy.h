@@ -46,7 +46,7 @@ irt_status policies_block_cycle(struct policies *policies, unsigned rows, unsign
 /* Chooses some of `offered`, or fails. */
 irt_status policy_select(irt_policy *policy, struct machine *machine, const struct job *job,
                          irt_device_set offered, irt_device_set *chosen);
-irt_status policy_done(irt_policy *policy, const struct job *job);
+irt_status policy_done(irt_policy *policy, const struct job *job, double seconds);
 
 static inline const struct job *job_of_candidate(const irt_candidate *task) {
   return (const struct job *)task;

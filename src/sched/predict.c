@@ -49,17 +49,16 @@ static float speed_of(const struct machine *machine, const struct job *job,
 static struct prediction timed_as(const struct model_entry *entry, enum width width,
                                   unsigned cores) {
   const struct timing *timing = &entry->timings[width];
-  return (struct prediction){PEEK(timing->seconds), PEEK(timing->samples), true, cores};
+  return (struct prediction){PEEK(timing->seconds), PEEK(timing->samples), 0, cores};
 }
 
 static struct prediction better_width(const struct model_entry *entry, unsigned cores) {
   struct prediction narrow = timed_as(entry, NARROW, 1);
   struct prediction wide = timed_as(entry, WIDE, cores);
   if (!narrow.samples)
-    return wide.seconds < NARROW_TRIAL_SECONDS ? (struct prediction){wide.seconds, 0, true, 1}
-                                               : wide;
+    return wide.seconds < NARROW_TRIAL_SECONDS ? (struct prediction){wide.seconds, 0, 0, 1} : wide;
   if (narrow.seconds < TEAM_SECONDS) return narrow;
-  if (!wide.samples) return (struct prediction){narrow.seconds / (float)cores, 0, true, cores};
+  if (!wide.samples) return (struct prediction){narrow.seconds / (float)cores, 0, 0, cores};
   /* A team's first runs pay for starting it. */
   return wide.samples >= MODEL_WINDOW && narrow.seconds < wide.seconds ? narrow : wide;
 }
@@ -79,6 +78,7 @@ static struct prediction from_entry(const struct model_entry *entry, const struc
   float size = workload_size(&job->is.workload);
   if (size != PEEK(entry->size)) known.seconds *= size / PEEK(entry->size);
   known.seconds += overhead_on(device);
+  known.runs = model_samples(entry);
   return known;
 }
 

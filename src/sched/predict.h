@@ -8,7 +8,7 @@
 struct prediction {
   float seconds;
   unsigned samples; /* of this size, on this device, at this width */
-  bool measured;    /* at this size on this device, if perhaps at another width */
+  unsigned runs;    /* the same at any width; 0 for a guess */
   unsigned cores;   /* 1, or all of the host's */
 };
 

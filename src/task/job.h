@@ -117,7 +117,7 @@ struct job {
     struct job *head;      /* the task's first job; the others hold references to it */
     struct job *lead;      /* of a head: the job that the policy is shown, if any */
     irt_device_set offered;
-    irt_policy *policy;
+    irt_policy *policy; /* of a head */
     irt_kernel *kernel;
     const char *name; /* of a head, in `text` after its metadata */
     size_t held_bytes;
@@ -144,7 +144,8 @@ struct job {
     bool timed;
     bool teaches;    /* its time goes to a model */
     bool is_unasked; /* a transfer that no task caused */
-    bool reports;    /* to its policy's `done` */
+    bool reports;    /* of a head: its policy's `done` is told `task_seconds` */
+    float task_seconds;
   } is;
 
   ARRAY_OF(struct operand) operands;

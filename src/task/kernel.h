@@ -25,6 +25,7 @@ struct irt_kernel {
   irt_runtime *runtime;
   irt_device_set devices; /* those with a version */
   irt_kernel_desc *desc;
+  _Atomic float seconds_since_trial; /* predicted, of the tasks that `auto` placed */
   struct link link;
   struct variant variants[]; /* by hardware */
 };

@@ -60,8 +60,10 @@ static struct lane *add_lane(struct chrome *chrome, const struct trace_scene *sc
                                     record->device + 1, tid);
   char thread[32];
   snprintf(thread, sizeof thread, "thread %u", number);
-  name_lane(&chrome->sheet, lane,
-            scene->devices[lane->device].has_streams ? scene->stream_names[lane->key] : thread);
+  const char *name = lane->key == NO_LANE ? "not run" : thread;
+  if (lane->key != NO_LANE && scene->devices[lane->device].has_streams)
+    name = scene->stream_names[lane->key];
+  name_lane(&chrome->sheet, lane, name);
   return lane;
 }
 
@@ -72,7 +74,7 @@ static struct lane *lane_of(struct chrome *chrome, const struct trace_scene *sce
   for (unsigned i = 0; i < chrome->lanes.count; i++) {
     struct lane *lane = &chrome->lanes.items[i];
     if (lane->device == record->device && lane->key == record->lane) return lane;
-    number += lane->device == record->device;
+    number += lane->device == record->device && lane->key != NO_LANE;
   }
   return add_lane(chrome, scene, record, number);
 }

@@ -21,6 +21,9 @@ enum record_kind { RECORD_KINDS(RECORD_ENUMERATOR) };
 /* Devices and memories are told by a device's index, or by these. */
 enum { THE_HOST = IRT_MAX_DEVICES, NOWHERE };
 
+/* The lane of what failed before it could start. */
+#define NO_LANE UINT64_MAX
+
 enum record_text { TEXT_NAME, TEXT_KERNEL, TEXT_POLICY, TEXT_ERROR, RECORD_TEXTS };
 
 struct record {

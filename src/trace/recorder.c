@@ -144,6 +144,8 @@ void recorder_add(struct recorder *recorder, const struct full_record *record) {
 static irt_status set_up(struct recorder *recorder, const char *trace, const char *history) {
   TRY(sheet_open(&recorder->chrome.sheet, trace, CHROME_ENDING));
   TRY(sheet_open(&recorder->history, history, ""));
+  if (trace && history && same_file(recorder->chrome.sheet.file, recorder->history.file))
+    return irt_fail(IRT_INVALID, "the trace and the history cannot both go to %s", trace);
   TRY(thread_start(&recorder->thread, "iris recorder", keep_writing, recorder));
   recorder->started = true;
   return IRT_OK;
@@ -178,7 +180,7 @@ void recorder_close(struct recorder *recorder) {
   bell_ring(&recorder->bell);
   if (recorder->started) pthread_join(recorder->thread, NULL);
   recorder_flush(recorder);
-  if (!recorder->begun) begin_empty_files(recorder);
+  if (recorder->started && !recorder->begun) begin_empty_files(recorder);
   sheet_close(&recorder->chrome.sheet);
   sheet_close(&recorder->history);
   blob_free(&recorder->pending);

@@ -8,7 +8,21 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { SPILL_BYTES = 64 << 10, MOST_ROOM = 1 << 30 };
+enum { FLUSH_BYTES = 64 << 10, ENDING_BYTES = 16, MOST_ROOM = 1 << 30 };
+
+bool same_file(int a, int b) {
+  struct stat first;
+  struct stat second;
+  return fstat(a, &first) == 0 && fstat(b, &second) == 0 && S_ISREG(first.st_mode) &&
+         first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+/* The program's own output, redirected to a file, is added to and never replaced. */
+static bool joins_output(struct sheet *sheet) {
+  for (int output = STDOUT_FILENO; output <= STDERR_FILENO; output++)
+    if (same_file(sheet->file, output)) return dup3(output, sheet->file, O_CLOEXEC) >= 0;
+  return false;
+}
 
 irt_status sheet_open(struct sheet *sheet, const char *path, const char *ending) {
   if (!path) return IRT_OK;
@@ -16,7 +30,8 @@ irt_status sheet_open(struct sheet *sheet, const char *path, const char *ending)
   if (sheet->file < 0)
     return irt_fail(IRT_SYSTEM_FAILED, "cannot write %s: %s", path, strerror(errno));
   struct stat status;
-  sheet->seekable = fstat(sheet->file, &status) == 0 && S_ISREG(status.st_mode);
+  sheet->seekable =
+      fstat(sheet->file, &status) == 0 && S_ISREG(status.st_mode) && !joins_output(sheet);
   sheet->ending = ending;
   sheet->path = strdup(path);
   if (sheet->path) return IRT_OK;
@@ -39,36 +54,34 @@ static void write_all(struct sheet *sheet, const char *text, size_t size) {
   }
 }
 
-/* Some file systems are slow to close a file that was truncated, even an empty one. */
-static void spill(struct sheet *sheet) {
-  if (!sheet->begun && !sheet_file_is_empty(sheet) && ftruncate(sheet->file, 0) != 0)
+/* Every write ends the file, and the next overwrites that ending, so a process that dies leaves a
+ * file that can be read. Some file systems are slow to close a truncated file, even an empty one.
+ */
+void sheet_flush(struct sheet *sheet) {
+  if (!sheet->text.count) return;
+  if (!sheet->begun && sheet->seekable && !sheet_file_is_empty(sheet) &&
+      ftruncate(sheet->file, 0) != 0)
     sheet->error = errno;
   sheet->begun = true;
-  write_all(sheet, sheet->text.items, sheet->text.count);
+  size_t ending = sheet->seekable ? strlen(sheet->ending) : 0;
+  memcpy(sheet->text.items + sheet->text.count, sheet->ending, ending);
+  write_all(sheet, sheet->text.items, sheet->text.count + ending);
+  if (ending) lseek(sheet->file, -(off_t)ending, SEEK_CUR);
   sheet->text.count = 0;
 }
 
 char *sheet_room(struct sheet *sheet, size_t bytes) {
-  if (sheet->text.count >= SPILL_BYTES) spill(sheet);
-  if (bytes <= MOST_ROOM && ARRAY_RESERVE(sheet->text, (unsigned)bytes) == IRT_OK)
+  if (sheet->text.count >= FLUSH_BYTES) sheet_flush(sheet);
+  if (bytes <= MOST_ROOM && ARRAY_RESERVE(sheet->text, (unsigned)bytes + ENDING_BYTES) == IRT_OK)
     return sheet->text.items + sheet->text.count;
   sheet->error = ENOMEM;
   return NULL;
 }
 
-/* What comes next overwrites the ending, so a process that dies leaves a file that can be read. */
-void sheet_flush(struct sheet *sheet) {
-  if (!sheet->text.count) return;
-  spill(sheet);
-  if (!sheet->seekable) return;
-  write_all(sheet, sheet->ending, strlen(sheet->ending));
-  lseek(sheet->file, -(off_t)strlen(sheet->ending), SEEK_CUR);
-}
-
 void sheet_close(struct sheet *sheet) {
   if (!sheet_is_open(sheet)) return;
-  if (sheet->text.count) spill(sheet);
-  if (sheet->begun) write_all(sheet, sheet->ending, strlen(sheet->ending));
+  sheet_flush(sheet);
+  if (sheet->begun && !sheet->seekable) write_all(sheet, sheet->ending, strlen(sheet->ending));
   if (close(sheet->file) != 0 && !sheet->error) sheet->error = errno;
   if (sheet->error)
     fprintf(stderr, "iris: %s is incomplete: %s\n", sheet->path, strerror(sheet->error));

@@ -22,6 +22,9 @@ irt_status sheet_open(struct sheet *sheet, const char *path, const char *ending)
 static inline bool sheet_is_open(const struct sheet *sheet) { return sheet->path != NULL; }
 bool sheet_file_is_empty(const struct sheet *sheet);
 
+/* Whether two descriptors lead to one regular file. */
+bool same_file(int a, int b);
+
 /* Where up to `bytes` may be put, or NULL if memory is short. */
 char *sheet_room(struct sheet *sheet, size_t bytes);
 

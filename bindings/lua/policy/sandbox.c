@@ -149,6 +149,7 @@ static irt_status fail_for_time(struct sandbox *sandbox) {
   irt_fail(IRT_POLICY_FAILED, "%sit was stopped after %.3g s of CPU time (time_limit)",
            sandbox->where, allowance(sandbox));
   sandbox->runaways++;
+  sandbox->runaway_action = sandbox->call.action;
   sandbox->last_runaway = irt_now();
   return IRT_POLICY_FAILED;
 }
@@ -177,7 +178,7 @@ static irt_status explain_failure(struct sandbox *sandbox) {
 
 irt_status sandbox_call(struct sandbox *sandbox, lua_CFunction action) {
   if (attempt(sandbox, action)) {
-    sandbox->runaways = 0;
+    if (action == sandbox->runaway_action) sandbox->runaways = 0;
     return IRT_OK;
   }
   irt_status status = explain_failure(sandbox);

@@ -24,7 +24,8 @@ struct sandbox {
   size_t inherited; /* does not count against the limit */
   bool unmetered;
 
-  unsigned runaways; /* calls in a row that ran out of time */
+  unsigned runaways;            /* calls in a row that ran out of time */
+  lua_CFunction runaway_action; /* only its success ends the row */
   double last_runaway;
 
   struct {

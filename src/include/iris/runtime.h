@@ -362,7 +362,7 @@ typedef struct irt_event {
   /* Only afterwards. */
   irt_status status;
   const char *message; /* of a failure */
-  double seconds;      /* that the command ran for; measured if there is an after_command hook */
+  double seconds;      /* that the command ran for */
 } irt_event;
 
 /* Called from any thread, several at once. It must not submit or wait. */
@@ -375,7 +375,8 @@ typedef struct irt_hooks {
   void *user;
 } irt_hooks;
 
-/* Copies `hooks`; NULL removes them. No task may be unfinished, and no other thread submit. */
+/* Waits for all tasks, and copies `hooks`; NULL removes them. No other thread may submit meanwhile.
+ */
 IRT_API irt_status irt_set_hooks(irt_runtime *runtime, const irt_hooks *hooks);
 
 #ifdef __cplusplus
