@@ -180,6 +180,22 @@ describe("a Lua policy", function()
     )
   end)
 
+  it("is told once of a task with several commands, which it still can read", function()
+    iris.policy.define("counted", {
+      select = function(_, devices)
+        return devices[#devices]
+      end,
+      done = function(task, _, _, state)
+        state[#state + 1] = task:arg(1).bytes
+      end,
+    })
+    local fill = iris.kernel "__kernel void fill(__global int *x) { x[get_global_id(0)] = 1; }"
+    local task =
+      iris.task():kernel(fill, 2, iris.dmem("int", 2)):kernel(fill, 3, iris.dmem("int", 3))
+    task:submit({ policy = "counted" }):wait()
+    assert.same({ 8 }, iris.policy.state("counted"))
+  end)
+
   it("may answer with a name, a kind, a back end or a list", function()
     iris.policy.define("told", function(task)
       return task.meta.answer
