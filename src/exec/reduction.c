@@ -184,12 +184,14 @@ static irt_status swap_for_copy(struct job *job, struct operand *access) {
 /* A later command may use what an earlier one reduced into, so in a task of several the view is
  * simply updated in place, which gives the same result. */
 irt_status reductions_apply(struct job *head) {
-  for (struct job *job = head; job; job = job->next)
+  bool in_place = head->next != NULL;
+  for (struct job *job = head; job; job = job->next) {
     EACH_ACCESS (access, job) {
-      if (head->next) access->reduction = NULL;
+      if (in_place) access->reduction = NULL;
       TRY(make_way(access));
     }
-  EACH_ACCESS (access, head)
-    if (access->reduction) TRY(swap_for_copy(head, access));
+    EACH_ACCESS (access, job)
+      if (access->reduction) TRY(swap_for_copy(job, access));
+  }
   return IRT_OK;
 }
