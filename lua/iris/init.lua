@@ -13,6 +13,7 @@ local iris = {
   now = core.now,
   kernel = new_kernel,
   policy = policy,
+  tiling = require "iris.tiling",
   r = core.r,
   w = core.w,
   rw = core.rw,
