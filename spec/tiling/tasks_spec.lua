@@ -55,6 +55,27 @@ describe("tasks on tiles", function()
     end
     assert.same({ "33 cuda:0", "34 cuda:1" }, names)
   end)
+
+  it("show policies their indices, whatever else cuts the array", function()
+    iris.policy.define("spy", function(task, devices, state)
+      state.tile = task.args[1].tile
+      return devices[1]
+    end)
+    local A, spied = iris.dmem("int", { 11, 14 }), add:with { policy = "spy" }
+    for _, T in ipairs {
+      iris.tiling(A, 4),
+      iris.tiling(A, 4, { halo = 2 }),
+      iris.tiling(A, 5, { stride = { 3, 6 } }),
+      iris.tiling(A:view({ 6, 11 }, { 4, 12 }), 4),
+    } do
+      for tile, i, j in T:tiles() do
+        for _, view in ipairs { tile, T:interior(i, j) } do
+          spied(#view, view, 1):wait()
+          assert.same({ i, j }, iris.policy.state("spy").tile)
+        end
+      end
+    end
+  end)
 end)
 
 describe("the example", function()

@@ -84,20 +84,9 @@ local function make_view(state, place, with_halo)
   for i, cut in ipairs(state.axes) do
     spans[i] = axis.span(cut, place[i], with_halo and cut.halo or 0)
   end
-  return state.array:view(unpack(spans))
-end
-
----The engine tells a ragged tile's place from the extents of the last full one that was made.
----@param state iris.tiling.State
-local function announce_size(state)
-  local first = {}
-  for i, count in ipairs(state.counts) do
-    if count == 0 then
-      return
-    end
-    first[i] = 1
-  end
-  state.interiors[0] = make_view(state, first, false)
+  local view = state.array:view(unpack(spans))
+  core.set_tile(view, place)
+  return view
 end
 
 ---@param ... integer
@@ -246,7 +235,6 @@ return function(array, size, options)
     state.axes[i] = { extent = extent, size = sizes[i], stride = strides[i], halo = halos[i] }
     state.counts[i] = axis.count(state.axes[i])
   end
-  announce_size(state)
   local self = setmetatable({ counts = { unpack(state.counts) } }, Tiling)
   states[self] = state
   return self
