@@ -1,0 +1,55 @@
+-- Makes the kernel for each routine, type and form when it is first needed, and keeps it.
+local iris = require "iris"
+local portable = require "iris.linalg.routines.portable"
+local runtime = require "iris.runtime"
+
+local WEAK_KEYS = { __mode = "k" }
+
+local FLAGS = {
+  gemm = { "transpose_a", "transpose_b" },
+  syrk = { "upper", "transpose" },
+  trsm = { "right", "upper", "transpose", "unit" },
+  potrf = { "upper" },
+}
+local NONE = {}
+
+-- Kernels end with their runtime.
+local machine, variants
+
+local function make(routine, element, form, indirect)
+  local defines = { T = element, INDIRECT = indirect and 1 or 0 }
+  for _, flag in ipairs(FLAGS[routine] or NONE) do
+    defines[flag:upper()] = form[flag] and 1 or 0
+  end
+  return iris.kernel { source = portable.source(routine), defines = defines }
+end
+
+local function find(routine, element, form, indirect)
+  if machine ~= runtime.need() then
+    machine, variants = runtime.need(), {}
+  end
+  local bits = indirect and 1 or 0
+  for _, flag in ipairs(FLAGS[routine] or NONE) do
+    bits = 2 * bits + (form[flag] and 1 or 0)
+  end
+  local key = routine .. element .. bits
+  variants[key] = variants[key]
+    or { kernel = make(routine, element, form, indirect), placed = setmetatable({}, WEAK_KEYS) }
+  return variants[key]
+end
+
+---@param routine string
+---@param how? iris.KernelOptions
+---@param element string
+---@param form? table<string, boolean>
+---@param indirect? boolean whether the scalars are in DMEMs
+---@return iris.Kernel
+return function(routine, how, element, form, indirect)
+  local variant = find(routine, element, form or NONE, indirect)
+  if not how then
+    return variant.kernel
+  end
+  local placed = variant.placed[how] or variant.kernel:with(how)
+  variant.placed[how] = placed
+  return placed
+end
