@@ -1,0 +1,104 @@
+-- add, axpy and dot. Their results stay where they were computed, since iterations chain them.
+local Call = require "iris.linalg.call"
+local core = require "iris.core"
+local join = require "iris.linalg.join"
+local routines = require "iris.linalg.routines"
+local tile_size = require "iris.linalg.tile_size"
+local tiling = require "iris.tiling"
+
+local elementwise = {}
+
+local MOST_DIMENSIONS = 3
+
+---@param call iris.linalg.Call
+---@param names string[]
+---@param operands iris.Dmem[]
+local function check_alike(call, names, operands)
+  local first
+  for i, name in ipairs(names) do
+    local shape = table.concat(call:array(name, operands[i], MOST_DIMENSIONS), ", ")
+    first = first or shape
+    if shape ~= first then
+      call:refuse("%s has shape {%s}, but %s has {%s}", name, shape, names[1], first)
+    end
+  end
+end
+
+---@return iris.Dmem[]
+local function list_tiles(x, side)
+  local list = {}
+  for tile in tiling(x, side):tiles() do
+    list[#list + 1] = tile
+  end
+  -- The scheduler learns about each view, and `x` outlives this call.
+  return #list == 1 and { x } or list
+end
+
+---By operand, so that one that is given twice has the same views both times.
+---@param call iris.linalg.Call
+---@return table<iris.Dmem, iris.Dmem[]>
+local function cut(call, names, operands)
+  check_alike(call, names, operands)
+  local side, tiles = tile_size.elementwise(call, #operands[1].shape), {}
+  for _, x in ipairs(operands) do
+    tiles[x] = tiles[x] or list_tiles(x, side)
+  end
+  return tiles
+end
+
+---C = alpha A + beta B
+---@param C iris.Dmem
+---@param A iris.Dmem
+---@param B iris.Dmem
+---@param options? iris.linalg.Options
+---@return iris.Task
+function elementwise.add(C, A, B, options)
+  local call = Call.new("add", options, "alpha beta")
+  local tiles, tasks = cut(call, { "C", "A", "B" }, { C, A, B }), {}
+  local alpha, beta = call:coefficient("alpha", 1), call:coefficient("beta", 1)
+  for i, tile in ipairs(tiles[C]) do
+    tasks[i] = routines.add(call.how, tile, tiles[A][i], tiles[B][i], alpha, beta)
+  end
+  return join(tasks)
+end
+
+---y = y + alpha x
+---@param y iris.Dmem
+---@param alpha iris.linalg.Scalar
+---@param x iris.Dmem
+---@param options? iris.linalg.Options
+---@return iris.Task
+function elementwise.axpy(y, alpha, x, options)
+  local call = Call.new("axpy", options, "")
+  local tiles, tasks = cut(call, { "y", "x" }, { y, x }), {}
+  call:scalar("alpha", alpha)
+  for i, tile in ipairs(tiles[y]) do
+    tasks[i] = routines.axpy(call.how, tile, tiles[x][i], alpha)
+  end
+  return join(tasks)
+end
+
+---out[1] = the sum of x[i] y[i]
+---@param out iris.Dmem
+---@param x iris.Dmem
+---@param y iris.Dmem
+---@param options? iris.linalg.Options
+---@return iris.Task
+function elementwise.dot(out, x, y, options)
+  local call = Call.new("dot", options, "")
+  call:array("out", out, MOST_DIMENSIONS)
+  if #out ~= 1 then
+    call:refuse("out must have one element, not %d", #out)
+  end
+  local tiles = cut(call, { "x", "y" }, { x, y })
+  if #tiles[x] == 1 then
+    return routines.dot(call.how, out, x, y)
+  end
+  local partial_sums = core.dmem(call.type, #tiles[x])
+  for i, tile in ipairs(tiles[x]) do
+    routines.dot(call.how, partial_sums:view { i, i }, tile, tiles[y][i])
+  end
+  return routines.sum(call.how, out, partial_sums)
+end
+
+return elementwise

@@ -1,0 +1,113 @@
+-- gemm and syrk.
+local Call = require "iris.linalg.call"
+local batches = require "iris.linalg.batches"
+local grid = require "iris.linalg.grid"
+local join = require "iris.linalg.join"
+local routines = require "iris.linalg.routines"
+local tile_size = require "iris.linalg.tile_size"
+
+local products = {}
+
+---@class iris.linalg.Product
+---@field result iris.linalg.Grid
+---@field depth integer tiles along the inner dimension
+---@field beta iris.linalg.Scalar
+---@field flushes boolean
+---@field update fun(i: integer, j: integer, k: integer, beta: iris.linalg.Scalar): iris.Task
+
+---@param product iris.linalg.Product
+---@param order iris.linalg.Batch[]
+local function accumulate(product, order)
+  local ends = {}
+  for _, batch in ipairs(order) do
+    for k = 1, product.depth do
+      for _, place in ipairs(batch) do
+        local i, j = place[1], place[2]
+        local task = product.update(i, j, k, k == 1 and product.beta or 1)
+        if k == product.depth then
+          ends[#ends + 1] = product.flushes and product.result.at(i, j):flush() or task
+        end
+      end
+    end
+  end
+  return join(ends)
+end
+
+---@param call iris.linalg.Call
+---@param form table<string, boolean>
+---@return integer extent of the longest side
+local function check_gemm(call, C, A, B, form)
+  local rows, columns = call:matrix("C", C)
+  local a_rows, a_columns = call:matrix("A", A, form.transpose_a)
+  local b_rows, b_columns = call:matrix("B", B, form.transpose_b)
+  if a_rows ~= rows or b_columns ~= columns or a_columns ~= b_rows then
+    local format = "%d x %d times %d x %d does not give C, which is %d x %d"
+    call:refuse(format, a_rows, a_columns, b_rows, b_columns, rows, columns)
+  end
+  call:apart("C", C, A, B)
+  return math.max(rows, columns, a_columns)
+end
+
+---C = alpha A B + beta C
+---@param C iris.Dmem
+---@param A iris.Dmem
+---@param B iris.Dmem
+---@param options? iris.linalg.Options
+---@return iris.Task
+function products.gemm(C, A, B, options)
+  local call = Call.new("gemm", options, "alpha beta transpose_a transpose_b flush")
+  local form = { transpose_a = call:flag "transpose_a", transpose_b = call:flag "transpose_b" }
+  local side = tile_size.square(call, "product", check_gemm(call, C, A, B, form))
+  local alpha, c = call:coefficient("alpha", 1), grid(C, side)
+  local a, b = grid(A, side, form.transpose_a), grid(B, side, form.transpose_b)
+  return accumulate({
+    result = c,
+    depth = a.columns,
+    beta = call:coefficient("beta", 0),
+    flushes = call:flag("flush", #C.shape == 2),
+    update = function(i, j, k, beta)
+      return routines.gemm(call.how, c.at(i, j), a.at(i, k), b.at(k, j), alpha, beta, form)
+    end,
+  }, batches.of_product(c, (#A + #B) / side ^ 2, call:capacity() / side ^ 2))
+end
+
+---@param call iris.linalg.Call
+---@return integer extent of the longest side
+local function check_syrk(call, C, A, is_transposed)
+  local order = call:square("C", C)
+  local rows, columns = call:matrix("A", A, is_transposed)
+  if rows ~= order then
+    local format = "%d x %d times its transpose does not give C, which is %d x %d"
+    call:refuse(format, rows, columns, order, order)
+  end
+  call:apart("C", C, A)
+  return math.max(rows, columns)
+end
+
+---One triangle of C = alpha A A' + beta C
+---@param C iris.Dmem
+---@param A iris.Dmem
+---@param options? iris.linalg.Options
+---@return iris.Task
+function products.syrk(C, A, options)
+  local call = Call.new("syrk", options, "alpha beta transpose upper flush")
+  local form = { transpose = call:flag "transpose", upper = call:flag "upper" }
+  local off_diagonal = { transpose_a = form.transpose, transpose_b = not form.transpose }
+  local side = tile_size.square(call, "product", check_syrk(call, C, A, form.transpose))
+  local alpha, c, a = call:coefficient("alpha", 1), grid(C, side), grid(A, side, form.transpose)
+  local order = batches.of_product(c, #A / side ^ 2, call:capacity() / side ^ 2)
+  return accumulate({
+    result = c,
+    depth = a.columns,
+    beta = call:coefficient("beta", 0),
+    flushes = call:flag("flush", true),
+    update = function(i, j, k, beta)
+      if i == j then
+        return routines.syrk(call.how, c.at(i, i), a.at(i, k), alpha, beta, form)
+      end
+      return routines.gemm(call.how, c.at(i, j), a.at(i, k), a.at(j, k), alpha, beta, off_diagonal)
+    end,
+  }, batches.in_triangle(order, form.upper))
+end
+
+return products

@@ -1,0 +1,78 @@
+-- The side of the tiles, where the script gives none.
+local tile_size = {}
+
+---@class iris.linalg.SizeRule
+---@field cuts integer how many tiles are wanted along the longest side
+---@field least integer
+---@field most integer
+
+-- A GPU's library needs large tiles to reach its speed. Elsewhere a diagonal tile is factored by
+-- one core or one work-group while the others wait, so it must be small.
+local RULES = {
+  product = {
+    gpu = { cuts = 8, least = 1024, most = 4096 },
+    other = { cuts = 4, least = 512, most = 2048 },
+  },
+  factor = {
+    gpu = { cuts = 16, least = 1024, most = 2048 },
+    other = { cuts = 8, least = 256, most = 512 },
+  },
+}
+
+local GPU_BACKENDS = { cuda = true, hip = true }
+
+-- By the number of dimensions: 2^24 elements.
+local ELEMENTWISE_SIDES = { 2 ^ 24, 2 ^ 12, 2 ^ 8 }
+
+local ALIGNMENT = 64
+
+-- A device must hold the operands of several tasks for copies to overlap with kernels.
+local RESIDENT_TILES, RESIDENT_STRIPS = 32, 8
+
+---@param call iris.linalg.Call
+---@param rules table<string, iris.linalg.SizeRule>
+local function preferred(call, rules, extent)
+  local rule = rules.other
+  for _, device in ipairs(call.devices) do
+    rule = GPU_BACKENDS[device.backend] and rules.gpu or rule
+  end
+  local side = math.ceil(extent / rule.cuts / ALIGNMENT) * ALIGNMENT
+  return math.max(rule.least, math.min(side, rule.most))
+end
+
+---@param call iris.linalg.Call
+---@param largest number the side that memory allows
+---@return integer
+local function settle(call, side, largest)
+  while side > largest and side > 1 do
+    side = math.ceil(side / 2)
+  end
+  return math.floor(call.options.tile or side)
+end
+
+---@param call iris.linalg.Call
+---@param work "product"|"factor"
+---@param extent integer of the longest side
+---@return integer
+function tile_size.square(call, work, extent)
+  local largest = math.sqrt(call:capacity() / RESIDENT_TILES)
+  return settle(call, preferred(call, RULES[work], extent), largest)
+end
+
+---The width of strips that are as tall as the matrix.
+---@param call iris.linalg.Call
+---@param rows integer
+---@return integer
+function tile_size.strip(call, rows)
+  local largest = call:capacity() / RESIDENT_STRIPS / rows
+  return settle(call, preferred(call, RULES.factor, rows), largest)
+end
+
+---@param call iris.linalg.Call
+---@param rank integer
+---@return integer
+function tile_size.elementwise(call, rank)
+  return settle(call, ELEMENTWISE_SIDES[rank], (call:capacity() / RESIDENT_TILES) ^ (1 / rank))
+end
+
+return tile_size

@@ -1,0 +1,97 @@
+-- trsm.
+local Call = require "iris.linalg.call"
+local grid = require "iris.linalg.grid"
+local join = require "iris.linalg.join"
+local routines = require "iris.linalg.routines"
+local tile_size = require "iris.linalg.tile_size"
+
+local triangular = {}
+
+---@class iris.linalg.Substitution
+---@field how? table
+---@field side integer of the tiles
+---@field alpha iris.linalg.Scalar
+---@field form table<string, boolean> right, upper, transpose and unit; none may be nil
+
+---A system with A on the right is the transpose of one with A on the left, so transposed grids give
+---it the same loops. Only the tiles' product is the other way round.
+---@param system iris.linalg.Substitution
+local function elimination(system)
+  local how, form = system.how, system.form
+  local flags = { [form.right and "transpose_b" or "transpose_a"] = form.transpose }
+  return function(target, coefficients, solved, scale)
+    if form.right then
+      routines.gemm(how, target, solved, coefficients, -1, scale, flags)
+    else
+      routines.gemm(how, target, coefficients, solved, -1, scale, flags)
+    end
+  end
+end
+
+---@param A iris.Dmem
+---@param B iris.Dmem
+---@param system iris.linalg.Substitution
+---@return iris.Task[] flushes of B's tiles
+function triangular.substitute(A, B, system)
+  local form, eliminate, flushes = system.form, elimination(system), {}
+  local is_flipped = form.transpose ~= form.right
+  local a, b = grid(A, system.side, is_flipped), grid(B, system.side, form.right)
+  local first, last, step = 1, a.rows, 1
+  if form.upper ~= is_flipped then
+    first, last, step = last, first, -1
+  end
+  for i = first, last, step do
+    for j = 1, b.columns do
+      local scale = system.alpha
+      for k = first, i - step, step do
+        eliminate(b.at(i, j), a.at(i, k), b.at(k, j), scale)
+        scale = 1
+      end
+      routines.trsm(system.how, b.at(i, j), a.at(i, i), scale, form)
+      flushes[#flushes + 1] = b.at(i, j):flush()
+    end
+  end
+  return flushes
+end
+
+---@param call iris.linalg.Call
+---@param A iris.Dmem
+---@param B iris.Dmem
+---@param is_right? boolean
+---@return integer order of A
+function triangular.check_system(call, A, B, is_right)
+  local order, shared = call:square("A", A), call:matrix("B", B, is_right)
+  if shared ~= order then
+    local format = "A is %d x %d, but B has %d %s"
+    call:refuse(format, order, order, shared, is_right and "columns" or "rows")
+  end
+  call:apart("B", B, A)
+  return order
+end
+
+---@param system iris.linalg.Substitution
+local function check_diagonal(A, B, system)
+  local a, verdict = grid(A, system.side), routines.verdict()
+  for k = 1, a.rows do
+    routines.diagonal(system.how, a.at(k, k), verdict, (k - 1) * system.side)
+  end
+  return verdict:check("linalg.trsm: the matrix is singular at index %d", B)
+end
+
+---B = alpha inv(A) B, for a triangular A
+---@param A iris.Dmem
+---@param B iris.Dmem
+---@param options? iris.linalg.Options
+---@return iris.Task
+function triangular.trsm(A, B, options)
+  local call, form = Call.new("trsm", options, "alpha right upper transpose unit"), {}
+  for _, key in ipairs { "right", "upper", "transpose", "unit" } do
+    form[key] = call:flag(key)
+  end
+  local side = tile_size.square(call, "factor", triangular.check_system(call, A, B, form.right))
+  local system = { how = call.how, side = side, alpha = call:coefficient("alpha", 1), form = form }
+  local flushes = triangular.substitute(A, B, system)
+  return form.unit and join(flushes) or check_diagonal(A, B, system)
+end
+
+return triangular

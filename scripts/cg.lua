@@ -1,0 +1,52 @@
+-- Conjugate gradients. The scalars are DMEMs, so the only wait is the test for convergence.
+local iris = require "iris"
+local linalg = require "iris.linalg"
+
+local n, tolerance, most_iterations = tonumber(arg[1]) or 400, 1e-10, 200
+
+-- Symmetric and positive definite.
+local function element(i, j)
+  return 0.5 ^ math.abs(i - j)
+end
+
+local A = iris.dmem("double", { n, n }, element)
+local b = iris.dmem("double", n, math.sin):totable()
+local x, q = iris.dmem("double", n), iris.dmem("double", n)
+local r, p = iris.dmem("double", n, b), iris.dmem("double", n, b)
+
+local divide = iris.kernel [[
+  __kernel void divide(__global double *out, double sign, __global const double *above,
+                       __global const double *below) {
+    *out = sign * *above / *below;
+  }]]
+
+local function scalar()
+  return iris.dmem("double", 1)
+end
+
+local rr, old_rr, pq, ratio = scalar(), scalar(), scalar(), scalar()
+local iterations = 0
+linalg.dot(rr, r, r)
+repeat
+  iterations = iterations + 1
+  linalg.gemm(q, A, p)
+  linalg.dot(pq, p, q)
+  divide(1, iris.w(ratio), 1, rr, pq)
+  linalg.axpy(x, ratio, p)
+  divide(1, iris.w(ratio), -1, rr, pq)
+  linalg.axpy(r, ratio, q)
+  rr, old_rr = old_rr, rr
+  linalg.dot(rr, r, r)
+  divide(1, iris.w(ratio), 1, rr, old_rr)
+  linalg.add(p, r, p, { beta = ratio })
+until math.sqrt(rr[1]) < tolerance or iterations == most_iterations
+
+local solution = x:totable()
+for i = 1, n do
+  local residual = b[i]
+  for j = 1, n do
+    residual = residual - element(i, j) * solution[j]
+  end
+  assert(math.abs(residual) < 10 * tolerance, "the solution is wrong")
+end
+print(("the solution of order %d is correct after %d iterations"):format(n, iterations))
