@@ -5,13 +5,16 @@ NVCC_FLAGS ?= -O3 -arch=native
 
 bench_source := scripts/bench
 bench_build := $(BUILD)/bench
-bench_headers := $(wildcard $(bench_source)/*.h)
+bench_headers := $(wildcard $(bench_source)/*.h $(bench_source)/peers/*.h)
 bench_cflags := -std=c11 -D_GNU_SOURCE $(c_warnings) $(CFLAGS)
 
 starpu = $(shell pkg-config --exists starpu-1.4 2>/dev/null && echo starpu-1.4 || echo starpu-1.3)
 starpu_cflags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(starpu)))
 succeeds = $(shell { $1; } >/dev/null 2>&1 && echo yes)
 has_openmp = $(call succeeds,echo 'int main(void) {}' | $1 -fopenmp -x c - -fsyntax-only -include omp.h)
+openblas_libs := -l:libopenblas.so.0
+has_openblas = $(call succeeds,echo 'int main(void) {}' | gcc -x c - -o /dev/null $(openblas_libs))
+has_cusolver = $(call succeeds,$(NVCC) -E -x c++ -include cusolverDn.h /dev/null)
 
 # Looking for the peers takes time, so other goals do not.
 ifneq ($(filter bench,$(MAKECMDGOALS)),)
@@ -19,7 +22,9 @@ bench_programs := iris \
   $(if $(call succeeds,pkg-config --exists $(starpu)),starpu) \
   $(if $(call has_openmp,gcc),libgomp saxpy) \
   $(if $(call has_openmp,clang),libomp) \
-  $(if $(call succeeds,command -v $(NVCC)),cuda)
+  $(if $(and $(call has_openmp,gcc),$(has_openblas)),openblas) \
+  $(if $(call succeeds,command -v $(NVCC)),cuda) \
+  $(if $(has_cusolver),one_call)
 endif
 
 .PHONY: bench
@@ -52,5 +57,11 @@ $(bench_build)/saxpy: $(bench_source)/peers/saxpy.c
 
 $(bench_build)/cuda: $(bench_source)/peers/cuda.cu
 	$(NVCC) $(NVCC_FLAGS) -o $@ $(filter %.cu,$^) -lcuda
+
+$(bench_build)/openblas: $(bench_source)/peers/openblas.c
+	gcc $(bench_cflags) -O3 -fopenmp -o $@ $(filter %.c,$^) $(openblas_libs) -lm
+
+$(bench_build)/one_call: $(bench_source)/peers/one_call.cu
+	$(NVCC) $(NVCC_FLAGS) -Xcompiler -fopenmp -o $@ $(filter %.cu,$^) -lcublas -lcusolver
 
 tidy/$(bench_source)/peers/%: tidy_flags = -fopenmp $(starpu_cflags)
