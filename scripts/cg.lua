@@ -39,7 +39,7 @@ repeat
   linalg.dot(rr, r, r)
   divide(1, iris.w(ratio), 1, rr, old_rr)
   linalg.add(p, r, p, { beta = ratio })
-until math.sqrt(rr[1]) < tolerance or iterations == most_iterations
+until rr[1] < tolerance ^ 2 or iterations == most_iterations
 
 local solution = x:totable()
 for i = 1, n do

@@ -10,8 +10,6 @@ local runtime = require "iris.runtime"
 ---@field policy? iris.PolicyChoice
 ---@field [string] any
 
----@alias iris.linalg.Scalar number|iris.Dmem
-
 ---@class iris.linalg.Call
 ---@field subject string for messages
 ---@field options iris.linalg.Options

@@ -27,7 +27,7 @@ local ELEMENTWISE_SIDES = { 2 ^ 24, 2 ^ 12, 2 ^ 8 }
 local ALIGNMENT = 64
 
 -- A device must hold the operands of several tasks for copies to overlap with kernels.
-local RESIDENT_TILES, RESIDENT_STRIPS = 32, 8
+local RESIDENT_TILES, RESIDENT_STRIPS = 64, 8
 
 ---@param call iris.linalg.Call
 ---@param rules table<string, iris.linalg.SizeRule>
