@@ -98,7 +98,8 @@ describe("a tiling", function()
   end)
 
   it("lets its array be collected with it", function()
-    local is_alive = (function()
+    -- In a coroutine, so that no stale slot of this stack holds them.
+    local is_alive = coroutine.wrap(function()
       local array = numbered(4)
       iris.tiling(array, 2):at(1)
       return support.watch(array)

@@ -27,16 +27,20 @@ Tiling.__index = Tiling
 ---@field tiles table<integer, iris.Dmem> kept, since the scheduler learns about each view
 ---@field interiors table<integer, iris.Dmem> the same table, if there is no halo
 
--- Kept apart from the tiling, so that scripts cannot come to rely on it.
----@type table<iris.Tiling, iris.tiling.State>
-local states = setmetatable({}, { __mode = "k" })
+-- A key that scripts cannot name. A weak table of states would hold arrays for a collection longer.
+local STATE = {}
 
 local MOST = 2 ^ 52
+
+---@return iris.tiling.State? state if the value is a tiling
+local function find_state(value)
+  return type(value) == "table" and value[STATE] or nil
+end
 
 ---@return iris.tiling.State
 local function state_of(self)
   local format = "expected a tiling, not %s (is a method called with . instead of :?)"
-  return states[self] or misuse.raise(format, misuse.describe(self))
+  return find_state(self) or misuse.raise(format, misuse.describe(self))
 end
 
 ---A number for each axis, from a list or from one number for all.
@@ -190,12 +194,12 @@ end
 function Tiling:zip(...)
   local tilings, count = { self, ... }, 1 + select("#", ...)
   local options
-  if count > 2 and not states[tilings[count]] then
+  if count > 2 and not find_state(tilings[count]) then
     options, tilings[count], count = tilings[count], nil, count - 1
   end
   local own = table.concat(state_of(self).counts, " x ")
   for i = 2, math.max(2, count) do
-    local other = states[tilings[i]]
+    local other = find_state(tilings[i])
       or misuse.raise("zip takes tilings, not %s", misuse.describe(tilings[i]))
     local counts = table.concat(other.counts, " x ")
     if counts ~= own then
@@ -235,7 +239,5 @@ return function(array, size, options)
     state.axes[i] = { extent = extent, size = sizes[i], stride = strides[i], halo = halos[i] }
     state.counts[i] = axis.count(state.axes[i])
   end
-  local self = setmetatable({ counts = { unpack(state.counts) } }, Tiling)
-  states[self] = state
-  return self
+  return setmetatable({ counts = { unpack(state.counts) }, [STATE] = state }, Tiling)
 end
