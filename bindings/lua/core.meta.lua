@@ -45,6 +45,7 @@
 
 ---@class iris.Kernel
 ---@field with fun(self: iris.Kernel, options: iris.KernelOptions): iris.Kernel
+---@field versions fun(self: iris.Kernel): table<string, table>
 ---@field prepare fun(self: iris.Kernel): iris.Kernel
 ---@overload fun(range: iris.Range, ...: any): iris.Task
 

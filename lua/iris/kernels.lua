@@ -112,6 +112,21 @@ function core.kernel_methods.with(kernel, options)
   return core.kernel(settings)
 end
 
+---What each back end that has a device makes of the kernel.
+---@param kernel iris.Kernel
+---@return table<string, {runs: boolean, library: string?, reason: string?}>
+function core.kernel_methods.versions(kernel)
+  local description, report = core.kernel_settings(kernel).description, {}
+  for backend, refusal in pairs(description.refusals) do
+    report[backend] = { runs = false, reason = refusal }
+  end
+  for backend, version in pairs(description.versions) do
+    local library = (version.form == "library" or version.form == "calls") and version.path or nil
+    report[backend] = { runs = true, library = library, reason = description.fallbacks[backend] }
+  end
+  return report
+end
+
 ---@param description iris.kernel.Description
 local function list_versions(description)
   local versions = {}

@@ -11,7 +11,14 @@ gpu_device := $(addprefix $(doubles)/device/,abi.h intrinsics.hpp prelude.hpp ru
 # Every name that a back end might try, so that a real NVRTC is never paired with the double.
 nvrtc_aliases := $(addprefix $(doubles)/libnvrtc.so.,11.2 12 13)
 
-doubles: $(doubles)/libcuda.so.1 $(doubles)/libnvrtc.so $(nvrtc_aliases)
+# The first names that lua/iris/kernel/libraries.lua tries. The real ones cannot run on the double.
+hollow_libraries := $(doubles)/libcublas.so.13 $(doubles)/libcusolver.so.12
+
+doubles: $(doubles)/libcuda.so.1 $(doubles)/libnvrtc.so $(nvrtc_aliases) $(hollow_libraries)
+
+$(hollow_libraries):
+	@mkdir -p $(@D)
+	$(CC) -shared -o $@ -x c /dev/null
 
 $(doubles)/libcuda.so.1: $(call double_objects,cuda/driver) $(gpu_machine)
 	@mkdir -p $(@D)

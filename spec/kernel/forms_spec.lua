@@ -140,15 +140,15 @@ end)
 describe("a library function", function()
   it("takes no range, and may have another name", function()
     local description = support.describe {
-      openmp = { library = "libblas.so.3", symbol = "sscal" },
+      openmp = { library = "libc.so.6", symbol = "memset" },
       signature = SIGNATURE,
     }
     assert.equal("scale", description.name)
     assert.is_false(description.needs_range)
     local expected = {
       form = "library",
-      entry = "sscal",
-      path = "libblas.so.3",
+      entry = "memset",
+      path = "libc.so.6",
       options = {},
       takes_range = false,
     }
@@ -228,7 +228,6 @@ describe("a wrong request", function()
     ["not both"] = { source = OPENCL, file = "k.cl" },
     ["openmp needs either source= or library="] = { openmp = {} },
     ["cuda = {source = ...}"] = { cuda = CUDA },
-    ["cuda cannot call a library function"] = { cuda = { library = "libk.so" } },
     ["no version for openmp, cuda or opencl"] = { hip = "k.hip" },
     ["must be one C prototype"] = { source = OPENCL, signature = "float *x" },
     ["libk.so needs name= or signature="] = { openmp = { library = "libk.so" } },

@@ -76,11 +76,24 @@ static struct node *node_for(const struct job *job, const struct operand *access
   return access->on_host ? &job->runtime->store.host : job->is.device->node;
 }
 
+/* Whether the kernel is told how far apart the view's rows are, wherever it is an argument. */
+static bool takes_pitch(const struct job *job, const struct operand *access) {
+  if (job->is.kind != JOB_KERNEL || access->view->box.rank != 2) return false;
+  const uint64_t *pitched = job->is.kernel->variants[job->is.device->hardware].traits.pitched;
+  for (unsigned i = 0; i < job->operands.count; i++) {
+    const struct operand *mention = &job->operands.items[i];
+    if (mention->view && mention->first == access->first && !(pitched[i / 64] & BIT(i % 64)))
+      return false;
+  }
+  return true;
+}
+
 /* Nothing changes state until all is reserved, so a job's inputs cannot evict each other. */
 static irt_status reserve(struct job *job) {
-  bool in_place = job->is.kind == JOB_FILL || job->is.kind == JOB_FLUSH;
+  bool any_pitch = job->is.kind == JOB_FILL || job->is.kind == JOB_FLUSH;
   EACH_ACCESS (access, job) {
     if (access->replica) continue;
+    bool in_place = any_pitch || (!access->view->dense && takes_pitch(job, access));
     TRY(coherence_reserve(access->view, node_for(job, access), in_place, &access->replica));
     access->at_home = !access->replica->block;
     if (!access->at_home) POKE(access->replica->last_use, job_number(job));

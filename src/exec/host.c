@@ -11,12 +11,20 @@ static const double SPIN_SECONDS = 50e-6;
 
 /* ---- Leasing cores; all under the lock ---- */
 
+/* It waits to be alone, unless there is work for over half of the cores without its team. */
+static unsigned all_or_one(const struct host_pool *pool, unsigned rivals) {
+  if (2 * (rivals + 1 + pool->running) > pool->cores) return 1;
+  return pool->running ? 0 : pool->cores;
+}
+
 /* 0 if the job must wait. A job that can use a team takes its share of the free cores, once that is
  * at least half of what it would get if all were dealt anew. */
 static unsigned cores_for(const struct host_pool *pool, const struct job *job, unsigned rivals) {
   unsigned free_cores = PEEK(pool->free_cores);
   if (!free_cores || job->is.weight <= 1) return free_cores > 0;
-  if (!job->is.kernel->variants[job->is.device->hardware].traits.threaded) return 1;
+  const irt_program_traits *traits = &job->is.kernel->variants[job->is.device->hardware].traits;
+  if (!traits->threaded) return 1;
+  if (traits->all_or_one) return all_or_one(pool, rivals);
   if (2 * free_cores < pool->cores / (rivals + 1 + pool->running)) return 0;
   return (unsigned)max_size(1, free_cores / (rivals + 1));
 }

@@ -26,7 +26,8 @@ static void exchange(const struct domain *domain, struct model *model, blob *key
 
 static const char *file_of(const irt_kernel_version *version) {
   if (version->form == IRT_FORM_FUNCTION) return library_path((const void *)version->function);
-  return version->form == IRT_FORM_LIBRARY ? version->path : NULL;
+  return version->form == IRT_FORM_LIBRARY || version->form == IRT_FORM_CALLS ? version->path
+                                                                              : NULL;
 }
 
 void exchange_kernel_model(const irt_kernel *kernel, unsigned hardware, enum model_action action) {

@@ -13,6 +13,7 @@ static const unsigned char SCRAMBLED[IRT_MAX_ELEMENT] = {
 struct outlet {
   const irt_backend *backend;
   void *stream;
+  bool *warmed_up; /* see irt_launch */
 };
 
 bool enter_host_function(void) {
@@ -140,14 +141,38 @@ static irt_launch_arg launch_arg(const struct job *job, struct operand *operand)
                           view->bytes};
 }
 
+static irt_shape shape_of(const struct job *job, const struct operand *operand) {
+  const struct box *box = &operand->view->box;
+  if (box->rank < 2) return (irt_shape){box_volume(box), 1, 1};
+  unsigned last = box->rank - 1;
+  const struct replica *replica = job->operands.items[operand->first].replica;
+  irt_shape shape = {.rows = 1, .columns = box_extent(box, last)};
+  for (unsigned axis = 0; axis < last; axis++) shape.rows *= box_extent(box, axis);
+  shape.pitch =
+      max_size(1, replica && shape.rows > 1 ? box_extent(&replica->box, last) : shape.columns);
+  return shape;
+}
+
+static const irt_shape *find_shapes(const struct job *job, irt_shape *shapes) {
+  for (unsigned i = 0; i < job->operands.count; i++)
+    if (job->operands.items[i].view) shapes[i] = shape_of(job, &job->operands.items[i]);
+  return shapes;
+}
+
 static irt_status launch(struct outlet outlet, const struct job *job) {
   irt_launch_arg args[IRT_MAX_ARGS];
   for (unsigned i = 0; i < job->operands.count; i++)
     args[i] = launch_arg(job, &job->operands.items[i]);
   if (job->runtime->check) TRY(scramble_outputs(outlet, job));
   const struct device *device = job->is.device;
-  void *program = job->is.kernel->variants[device->hardware].program;
-  irt_launch launch = {.range = &job->range, .args = args, .threads = job->is.cores};
+  const struct variant *variant = &job->is.kernel->variants[device->hardware];
+  void *program = variant->program;
+  irt_shape shapes[IRT_MAX_ARGS];
+  irt_launch launch = {.range = &job->range,
+                       .args = args,
+                       .threads = job->is.cores,
+                       .shapes = variant->traits.takes_shapes ? find_shapes(job, shapes) : NULL,
+                       .warmed_up = outlet.warmed_up};
   return outlet.backend ? outlet.backend->launch(outlet.stream, program, &launch)
                         : device->domain->backend->run(program, &launch);
 }
@@ -203,5 +228,9 @@ irt_status perform_on_host(struct job *job) {
 }
 
 irt_status perform_in_stream(struct job *job, const irt_backend *backend, void *stream) {
-  return perform((struct outlet){backend, stream}, job);
+  bool warmed_up = false;
+  irt_status status = perform((struct outlet){backend, stream, &warmed_up}, job);
+  if (warmed_up)
+    job->is.teaches = false; /* or the device would look slow, and not be tried again */
+  return status;
 }

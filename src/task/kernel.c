@@ -19,6 +19,7 @@ static const char *missing_field(const irt_kernel_version *version) {
   if (!version->backend) return "backend";
   if (version->form == IRT_FORM_FUNCTION) return version->function ? NULL : "function";
   if (version->form == IRT_FORM_LIBRARY) return version->path ? NULL : "path";
+  if (version->form == IRT_FORM_CALLS && !version->path) return "path";
   return version->code ? NULL : "code";
 }
 

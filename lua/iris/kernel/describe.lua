@@ -1,6 +1,7 @@
 -- The front end's entry: from what iris.kernel was given to all that the engine needs to know.
 local Unit = require "iris.kernel.unit"
 local binary = require "iris.kernel.binary"
+local bind_library = require "iris.kernel.binding"
 local check_request = require "iris.kernel.request"
 local dialects = require "iris.kernel.dialects"
 local find_origins = require "iris.kernel.origins"
@@ -10,9 +11,10 @@ local tables = require "iris.kernel.tables"
 local translate = require "iris.kernel.translate"
 
 ---@class iris.kernel.Version
----@field form "source"|"translated"|"binary"|"library"
+---@field form "source"|"translated"|"binary"|"library"|"calls"
 ---@field entry string
 ---@field code? string
+---@field steps? iris.kernel.Step[]
 ---@field path? string
 ---@field options string[]
 ---@field takes_range? boolean
@@ -25,6 +27,7 @@ local translate = require "iris.kernel.translate"
 ---@field needs_range boolean
 ---@field versions table<string, iris.kernel.Version>
 ---@field refusals table<string, string>
+---@field fallbacks table<string, string> why the portable version stands in for a library
 
 ---An origin that has the kernel.
 ---@class iris.kernel.Match: iris.kernel.Origin
@@ -98,7 +101,10 @@ end
 
 -- A library given as a file is a compiled kernel in IRIS's form, unless its source says otherwise.
 local function takes_range(match, declared)
-  if match.backend ~= "openmp" then
+  if match.call then
+    return match.call:find("%f[%w_]_off%f[^%w_]") ~= nil
+      or match.call:find("%f[%w_]_ndr%f[^%w_]") ~= nil
+  elseif match.backend ~= "openmp" then
     return true
   elseif match.signature then
     return match.signature.takes_range
@@ -106,9 +112,15 @@ local function takes_range(match, declared)
   return match.bytes ~= nil or not declared or declared.takes_range
 end
 
-local function own_version(match, declared)
+-- Returns a version, or nil and the reason.
+local function own_version(match, declared, params)
   local version = { form = match.form, entry = match.entry, path = match.path, options = {} }
-  if match.form == "source" then
+  if match.library then
+    local absence = bind_library(version, match, params)
+    if absence then
+      return nil, absence
+    end
+  elseif match.form == "source" then
     version.code = match.unit:code()
   elseif match.form == "binary" then
     version.code = match.bytes
@@ -122,19 +134,26 @@ local function own_version(match, declared)
   return version
 end
 
--- Returns a function from a back end's name to its version, or to nil and perhaps a reason.
-local function version_maker(matches, declared)
+-- Returns a function from a back end's name to its version, or to nil and perhaps a reason. A
+-- version comes with a reason if it stands in for a library.
+local function version_maker(matches, declared, params)
   local own, portable = {}, not matches[1].backend and matches[1]
   for _, match in ipairs(matches) do
     own[match.backend or "opencl"] = match
   end
   local translation = portable and translate(portable.unit, portable.kernel)
   return function(backend)
+    local version, absence, refusal
     if own[backend] then
-      return own_version(own[backend], declared)
-    elseif translation then
-      return translation(backend)
+      version, absence = own_version(own[backend], declared, params)
     end
+    if version or not translation then
+      return version, absence
+    elseif backend == "opencl" then
+      return own_version(portable, declared), absence
+    end
+    version, refusal = translation(backend)
+    return version, absence and refusal and absence .. "; " .. refusal or absence or refusal
   end
 end
 
@@ -142,6 +161,7 @@ local function add_versions(description, backends, make_version, absences)
   for backend, present in pairs(backends) do
     if present then
       local version, refusal = make_version(backend)
+      description.fallbacks[backend] = version and refusal
       refusal = refusal or absences[backend] or "the kernel has no version for " .. backend
       description.versions[backend] = version
       description.refusals[backend] = not version and refusal or nil
@@ -177,12 +197,13 @@ local function describe(spec, backends)
     needs_range = false,
     versions = {},
     refusals = {},
+    fallbacks = {},
   }
   for _, match in ipairs(matches) do
     binary.check_params(match, match.entry, params)
     add_launch_rules(description, match, declared)
   end
-  add_versions(description, backends, version_maker(matches, declared), absences)
+  add_versions(description, backends, version_maker(matches, declared, params), absences)
   return description
 end
 

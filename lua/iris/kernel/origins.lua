@@ -2,6 +2,7 @@
 local Unit = require "iris.kernel.unit"
 local dialects = require "iris.kernel.dialects"
 local files = require "iris.kernel.files"
+local libraries = require "iris.kernel.libraries"
 local problem = require "iris.kernel.problem"
 local tables = require "iris.kernel.tables"
 
@@ -11,16 +12,20 @@ local tables = require "iris.kernel.tables"
 ---@field unit? iris.kernel.Unit the source, or for a binary the source beside it
 ---@field path? string
 ---@field bytes? string of a binary or library that was given as a file
+---@field library? iris.kernel.Library
 ---@field symbol? string
+---@field call? string
 ---@field optional? boolean a default file, which need not have the kernel
 
-local OPENCL = { name = "opencl", dialect = dialects.opencl, sources = ".cl", binaries = "" }
+local OPENCL = { name = "opencl", dialect = dialects.opencl, sources = ".cl", binaries = ".so" }
 local CUDA =
-  { name = "cuda", dialect = dialects.cuda, sources = ".cu .cuh", binaries = ".ptx .cubin" }
+  { name = "cuda", dialect = dialects.cuda, sources = ".cu .cuh", binaries = ".ptx .cubin .so" }
 local OPENMP = { name = "openmp", dialect = dialects.c, sources = ".c .h", binaries = ".so" }
 
 local DEFAULT_FILES = {
   { backend = OPENCL, variable = "SPV", source = "kernel.cl" },
+  { backend = OPENCL, variable = "HOST2OPENCL", binary = "kernel.host2opencl.so" },
+  { backend = CUDA, variable = "HOST2CUDA", binary = "kernel.host2cuda.so" },
   { backend = CUDA, variable = "CUDA", source = "kernel.cu", binary = "kernel.ptx" },
   {
     backend = OPENMP,
@@ -50,9 +55,10 @@ end
 
 local function binary_origin(backend, request, path, source)
   local origin = { backend = backend.name, form = "binary", path = path, bytes = read(path) }
-  if backend == OPENMP then
+  if backend == OPENMP or stem_of(path, ".so") then
     -- Without a slash, dlopen would search the system's directories instead.
     origin.form, origin.path = "library", path:find("/") and path or "./" .. path
+    origin.library = backend ~= OPENMP and libraries.describe { origin.path } or nil
   end
   origin.unit = source and Unit.read(read(source), source, backend.dialect, request.defines)
   return origin
@@ -85,10 +91,16 @@ local function keyed_origin(backend, request, given)
     return file_origin(backend, request, given)
   elseif given.source then
     return source_origin(backend, request, given.source, ("<%s source>"):format(backend.name))
-  elseif backend ~= OPENMP then
-    fail("%s cannot call a library function; only openmp can", backend.name)
   end
-  return { backend = backend.name, form = "library", path = given.library, symbol = given.symbol }
+  local library = libraries.describe(given.library)
+  return {
+    backend = backend.name,
+    form = "library",
+    path = library[1],
+    library = library,
+    symbol = given.symbol,
+    call = given.call,
+  }
 end
 
 local function portable(origin)
@@ -99,7 +111,7 @@ end
 -- file= is OpenCL C, unless its extension belongs to another back end.
 local function main_origin(request)
   local path = request.file
-  for _, backend in ipairs(path and { CUDA, OPENMP } or {}) do
+  for _, backend in ipairs(path and { OPENMP, CUDA } or {}) do
     if stem_of(path, backend.sources) or stem_of(path, backend.binaries) then
       if request[backend.name] then
         fail("file= and %s= both give a version for %s", backend.name, backend.name)

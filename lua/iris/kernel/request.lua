@@ -9,7 +9,7 @@ local tables = require "iris.kernel.tables"
 ---@field signature? string
 ---@field defines string #define lines
 ---@field modes table<string, string>
----@field [string] any a back end's key holds a path, {source=} or {library=, symbol=}
+---@field [string] any a back end's key holds a path, {source=} or {library=, symbol= or call=}
 
 local KEYS = {
   name = "string",
@@ -24,7 +24,8 @@ local KEYS = {
   opencl = "string or table",
   levelzero = "string or table",
 }
-local VERSION_KEYS = { source = "string", library = "string", symbol = "string" }
+local VERSION_KEYS =
+  { source = "string", library = "string or table", symbol = "string", call = "string" }
 local MODES = tables.set "r w rw"
 
 local fail = problem.misuse
@@ -46,6 +47,8 @@ local function check_version(backend, version)
     fail("%s needs either source= or library=", backend)
   elseif version.symbol and not version.library then
     fail("%s.symbol goes with library=", backend)
+  elseif version.call and (version.symbol or not version.library) then
+    fail("%s.call goes with library=, and without symbol=", backend)
   end
 end
 

@@ -350,6 +350,8 @@ CUresult cuStreamSynchronize(CUstream stream) {
   return result;
 }
 
+CUresult cuCtxSynchronize(void) { return CALL(POLLS, gpu_finish_streams()); }
+
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
   return CALL(WORKS, check_flags(flags, 0) ?: gpu_stream_await(stream, event));
 }

@@ -132,6 +132,12 @@ gpu_status gpu_stream_poll(gpu_handle handle) {
   return stream->object.context->lost ? stream->object.context->lost : status;
 }
 
+gpu_status gpu_finish_streams(void) {
+  for (gpu_object *object = gpu_objects(GPU_STREAM); object; object = object->next)
+    if (object->context == gpu_current()) gpu_drain((gpu_stream *)object);
+  return gpu_current()->lost;
+}
+
 gpu_status gpu_stream_await(gpu_handle stream_handle, gpu_handle event_handle) {
   gpu_stream *stream = gpu_find_in_current(GPU_STREAM, stream_handle);
   event *awaited = gpu_find(GPU_EVENT, event_handle);

@@ -53,12 +53,14 @@ static irt_status polled(const cuda_context *context, CUresult result, bool *fin
 
 static irt_status stream_create(void *handle, void **created) {
   cuda_context *context = handle;
-  cuda_stream *stream = malloc(sizeof *stream);
+  cuda_stream *stream = calloc(1, sizeof *stream);
   if (!stream) return out_of_memory();
   stream->context = context;
   CUcontext before = cuda_enter(context);
   CUresult error = context->api->cuStreamCreate(&stream->handle, CU_STREAM_NON_BLOCKING);
   cuda_leave(context, before);
+  stream->foreign =
+      (foreign_stream){.device = &context->foreign, .owner = stream, .native = stream->handle};
   if (error == CUDA_SUCCESS)
     *created = stream;
   else
@@ -69,6 +71,7 @@ static irt_status stream_create(void *handle, void **created) {
 static void stream_destroy(void *handle) {
   cuda_stream *stream = handle;
   CUcontext before = cuda_enter(stream->context);
+  foreign_stream_clear(&stream->foreign);
   stream->context->api->cuStreamDestroy_v2(stream->handle);
   cuda_leave(stream->context, before);
   free(stream);

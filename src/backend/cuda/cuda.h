@@ -4,6 +4,7 @@
 
 #include "backend/cuda/functions.h"
 #include "backend/cuda/types.h"
+#include "backend/foreign/foreign.h"
 #include "backend/grid.h"
 #include "base/library.h"
 
@@ -43,11 +44,13 @@ typedef struct cuda_context {
   const cuda_device *device;
   CUcontext handle;
   cuda_event *spare_events[2]; /* by `timed`; no lock, since event calls never overlap */
+  foreign_device foreign;
 } cuda_context;
 
 typedef struct cuda_stream {
   cuda_context *context;
   CUstream handle;
+  foreign_stream foreign;
 } cuda_stream;
 
 /* Reports `error` from `action`, which completes "CUDA could not". */

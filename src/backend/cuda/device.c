@@ -102,12 +102,23 @@ void cuda_describe(void *handle, unsigned index, irt_hardware *hardware) {
   *hardware = driver->devices[index].hardware;
 }
 
+/* A library that was given no stream works in the default one. */
+static irt_status finish_device(void *stream) {
+  const cuda_context *context = ((const cuda_stream *)stream)->context;
+  return cuda_check(context, context->api->cuCtxSynchronize(), "finish its work");
+}
+
 irt_status cuda_open(void *handle, unsigned index, void **opened) {
   const cuda_driver *driver = handle;
   cuda_context *context = malloc(sizeof *context);
   if (!context) return out_of_memory();
   *context =
       (cuda_context){.api = &driver->api, .driver = driver, .device = &driver->devices[index]};
+  context->foreign = (foreign_device){.context = context,
+                                      .number = (int)index,
+                                      .allocate = cuda_allocate,
+                                      .release = cuda_release,
+                                      .finish = finish_device};
   CUresult error = driver->api.cuDevicePrimaryCtxRetain(&context->handle, context->device->handle);
   if (error) {
     free(context);
@@ -129,6 +140,7 @@ static void destroy_events(const cuda_api *api, cuda_event *event) {
 void cuda_close(void *handle) {
   cuda_context *context = handle;
   CUcontext before = cuda_enter(context);
+  foreign_device_clear(&context->foreign);
   for (size_t i = 0; i < COUNT_OF(context->spare_events); i++)
     destroy_events(context->api, context->spare_events[i]);
   cuda_leave(context, before);

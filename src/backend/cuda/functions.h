@@ -22,6 +22,7 @@
   X(CUresult, cuDevicePrimaryCtxRelease_v2, (CUdevice device))                                     \
   X(CUresult, cuCtxGetCurrent, (CUcontext *context))                                               \
   X(CUresult, cuCtxSetCurrent, (CUcontext context))                                                \
+  X(CUresult, cuCtxSynchronize, (void))                                                            \
   X(CUresult, cuCtxEnablePeerAccess, (CUcontext peer, unsigned flags))                             \
   X(CUresult, cuModuleLoadDataEx,                                                                  \
     (CUmodule *module, const void *image, unsigned count, CUjit_option *options, void **values))   \

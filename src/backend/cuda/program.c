@@ -11,6 +11,7 @@ enum { SCRATCH_ALIGNMENT = 16 };
 typedef struct cuda_program {
   const cuda_context *context;
   const irt_kernel_desc *desc;
+  foreign_routine *foreign; /* or else the rest */
   CUmodule module;
   CUfunction function;
   bool awaits_predecessor;
@@ -141,7 +142,9 @@ irt_status cuda_build(void *handle, const irt_kernel_desc *kernel,
   *traits = (irt_program_traits){0};
   cuda_image image = {0};
   CUcontext before = cuda_enter(context);
-  irt_status status = prepare(program, version, &image);
+  irt_status status = version->form == IRT_FORM_CALLS
+                          ? foreign_build(kernel, version, &program->foreign, traits)
+                          : prepare(program, version, &image);
   cuda_leave(context, before);
   blob_free(&image.code);
   if (status == IRT_OK)
@@ -157,6 +160,7 @@ void cuda_discard(void *handle, void *built) {
   CUcontext before = cuda_enter(context);
   if (program->module) context->api->cuModuleUnload(program->module);
   cuda_leave(context, before);
+  foreign_release(program->foreign);
   free(program);
 }
 
@@ -229,9 +233,18 @@ static CUresult launch_pieces(const cuda_stream *stream, const cuda_program *pro
   return error;
 }
 
+static irt_status launch_foreign(cuda_stream *stream, foreign_routine *routine,
+                                 const irt_launch *launch) {
+  CUcontext before = cuda_enter(stream->context);
+  irt_status status = foreign_run(&stream->foreign, routine, launch);
+  cuda_leave(stream->context, before);
+  return status;
+}
+
 irt_status cuda_launch(void *handle, void *built, const irt_launch *launch) {
-  const cuda_stream *stream = handle;
+  cuda_stream *stream = handle;
   cuda_program *program = built;
+  if (program->foreign) return launch_foreign(stream, program->foreign, launch);
   const grid_shape *shape = NULL;
   arguments packed;
   TRY(grid_plan(&program->planner, launch->range, &shape));

@@ -169,6 +169,11 @@ irt_status opencl_open(void *handle, unsigned index, void **opened) {
       .device = device->id,
       .largest_buffer = device_number(&driver->api, device->id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
       .local_memory = device_number(&driver->api, device->id, CL_DEVICE_LOCAL_MEM_SIZE),
+      .foreign = {.context = context,
+                  .number = (int)index,
+                  .allocate = opencl_allocate,
+                  .release = opencl_release,
+                  .finish = opencl_stream_finish},
   };
   irt_status status = identify(context, device->platform);
   if (status == IRT_OK) status = create_handles(context, device->platform);
@@ -181,6 +186,7 @@ irt_status opencl_open(void *handle, unsigned index, void **opened) {
 
 void opencl_close(void *handle) {
   opencl_context *context = handle;
+  foreign_device_clear(&context->foreign);
   if (context->allocations) context->api->clReleaseCommandQueue(context->allocations);
   if (context->handle) context->api->clReleaseContext(context->handle);
   blob_free(&context->identity);

@@ -33,7 +33,7 @@ static irt_status lost(cl_int error) {
 /* ---- Streams ---- */
 
 static irt_status stream_create(void *handle, void **created) {
-  const opencl_context *context = handle;
+  opencl_context *context = handle;
   opencl_stream *stream = calloc(1, sizeof *stream);
   if (!stream) return out_of_memory();
   cl_int error = CL_SUCCESS;
@@ -44,6 +44,8 @@ static irt_status stream_create(void *handle, void **created) {
     free(stream);
     return opencl_fail(error, "create a queue");
   }
+  stream->foreign =
+      (foreign_stream){.device = &context->foreign, .owner = stream, .native = stream->queue};
   *created = stream;
   return IRT_OK;
 }
@@ -55,12 +57,13 @@ static void release_reads(const opencl_api *api, opencl_reads *reads) {
 
 static void stream_destroy(void *handle) {
   opencl_stream *stream = handle;
+  foreign_stream_clear(&stream->foreign);
   release_reads(stream->api, &stream->reads);
   stream->api->clReleaseCommandQueue(stream->queue);
   free(stream);
 }
 
-static irt_status stream_finish(void *handle) {
+irt_status opencl_stream_finish(void *handle) {
   const opencl_stream *stream = handle;
   cl_int error = stream->api->clFinish(stream->queue);
   return error == CL_SUCCESS ? IRT_OK : lost(error);
@@ -171,7 +174,7 @@ const irt_backend opencl_backend = {
     .launch = opencl_launch,
     .copy = opencl_copy,
     .fill = opencl_fill,
-    .stream_finish = stream_finish,
+    .stream_finish = opencl_stream_finish,
     .event_record = event_record,
     .event_await = event_await,
     .event_poll = event_poll,

@@ -2,6 +2,7 @@
 #ifndef IRT_OPENCL_H
 #define IRT_OPENCL_H
 
+#include "backend/foreign/foreign.h"
 #include "backend/opencl/functions.h"
 #include "backend/opencl/types.h"
 #include "base/array.h"
@@ -22,6 +23,7 @@ typedef struct opencl_context {
   cl_command_queue allocations; /* only for claiming memory; NULL on a CPU */
   cl_ulong largest_buffer, local_memory;
   blob identity; /* the device and its compiler, as part of a cache key */
+  foreign_device foreign;
 } opencl_context;
 
 /* NVIDIA's driver completes a marker before the reads ahead of it have reached host memory, so each
@@ -32,6 +34,7 @@ typedef struct opencl_stream {
   opencl_reads reads;
   const opencl_api *api;
   cl_command_queue queue;
+  foreign_stream foreign;
 } opencl_stream;
 
 /* Reports `error` from `action`, which completes "OpenCL could not". */
@@ -40,6 +43,9 @@ irt_status opencl_fail(cl_int error, const char *action);
 static inline irt_status opencl_check(cl_int error, const char *action) {
   return error == CL_SUCCESS ? IRT_OK : opencl_fail(error, action);
 }
+
+/* opencl.c */
+irt_status opencl_stream_finish(void *handle);
 
 /* device.c */
 irt_status opencl_load(const irt_backend_config *config, void **handle, unsigned *count);

@@ -11,6 +11,7 @@
 typedef struct opencl_program {
   const opencl_context *context;
   const irt_kernel_desc *desc;
+  foreign_routine *foreign; /* or else the rest */
   cl_program handle;
   cl_kernel kernel; /* holds its arguments, which is safe since launches never overlap */
   cl_ulong scratch_room;
@@ -171,7 +172,9 @@ irt_status opencl_build(void *handle, const irt_kernel_desc *kernel,
   *program = (opencl_program){.context = handle, .desc = kernel};
   *traits = (irt_program_traits){0};
   build job = {.program = program, .context = handle, .version = version};
-  irt_status status = prepare(&job);
+  irt_status status = version->form == IRT_FORM_CALLS
+                          ? foreign_build(kernel, version, &program->foreign, traits)
+                          : prepare(&job);
   blob *const blobs[] = {&job.source, &job.options, &job.key, &job.binary, &job.log};
   for (size_t i = 0; i < COUNT_OF(blobs); i++) blob_free(blobs[i]);
   if (status == IRT_OK)
@@ -186,6 +189,7 @@ void opencl_discard(void *handle, void *built) {
   opencl_program *program = built;
   if (program->kernel) context->api->clReleaseKernel(program->kernel);
   if (program->handle) context->api->clReleaseProgram(program->handle);
+  foreign_release(program->foreign);
   free(program);
 }
 
@@ -235,8 +239,9 @@ static irt_status explain_launch(const opencl_program *program, const size_t gro
 }
 
 irt_status opencl_launch(void *handle, void *built, const irt_launch *launch) {
-  const opencl_stream *stream = handle;
+  opencl_stream *stream = handle;
   const opencl_program *program = built;
+  if (program->foreign) return foreign_run(&stream->foreign, program->foreign, launch);
   const irt_range *range = launch->range;
   TRY(set_arguments(program, launch->args));
   cl_int error = stream->api->clEnqueueNDRangeKernel(

@@ -4,6 +4,7 @@
  * does not declare. One call with both sequences filled therefore suits most kernels. */
 #include "backend/openmp/call.h"
 
+#include "backend/scalar.h"
 #include "backend/source.h"
 #include "base/base.h"
 
@@ -20,31 +21,6 @@ enum { WORDS = 10, REALS = 8 };
 typedef uint64_t word;
 typedef void direct_function(word, word, word, word, word, word, word, word, word, word, double,
                              double, double, double, double, double, double, double);
-
-static ffi_type *type_of(const irt_param *param) {
-  static const struct {
-    irt_param_kind kind;
-    ffi_type *type;
-  } scalars[] = {
-      {IRT_PARAM_SIGNED, &ffi_type_sint8},
-      {IRT_PARAM_SIGNED, &ffi_type_sint16},
-      {IRT_PARAM_SIGNED, &ffi_type_sint32},
-      {IRT_PARAM_SIGNED, &ffi_type_sint64},
-      {IRT_PARAM_UNSIGNED, &ffi_type_uint8},
-      {IRT_PARAM_UNSIGNED, &ffi_type_uint16},
-      {IRT_PARAM_UNSIGNED, &ffi_type_uint32},
-      {IRT_PARAM_UNSIGNED, &ffi_type_uint64},
-      {IRT_PARAM_REAL, &ffi_type_float},
-      {IRT_PARAM_REAL, &ffi_type_double},
-      {IRT_PARAM_COMPLEX, &ffi_type_complex_float},
-      {IRT_PARAM_COMPLEX, &ffi_type_complex_double},
-  };
-  if (param->kind == IRT_PARAM_BUFFER) return &ffi_type_pointer;
-  for (size_t i = 0; i < COUNT_OF(scalars); i++)
-    if (scalars[i].kind == param->kind && scalars[i].type->size == param->size)
-      return scalars[i].type;
-  return NULL;
-}
 
 static bool suits_direct_call(const ffi_cif *cif) {
   unsigned reals = 0;
@@ -65,7 +41,7 @@ irt_status host_call_prepare(host_call *call, void (*function)(void), const irt_
   unsigned count = (unsigned)kernel->param_count;
   *call = (host_call){.function = function, .param_count = count, .takes_range = takes_range};
   for (unsigned i = 0; i < count; i++) {
-    call->types[i] = type_of(&kernel->params[i]);
+    call->types[i] = scalar_ffi_type(kernel->params[i].kind, kernel->params[i].size);
     if (!call->types[i])
       return irt_fail(IRT_INVALID, "parameter %u of kernel '%s' has %zu bytes, which no C type has",
                       i + 1, kernel->name, kernel->params[i].size);

@@ -1,31 +1,28 @@
 /* The host as a device. The engine links no OpenMP runtime: each kernel brings its own. */
 #include "backend/backends.h"
+#include "backend/foreign/foreign.h"
 #include "backend/openmp/call.h"
 #include "backend/openmp/compiler.h"
 #include "backend/openmp/cpu.h"
+#include "backend/openmp/team.h"
 #include "base/library.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define TEAM_FUNCTIONS(X)                                                                          \
-  X(int, omp_get_max_threads, (void))                                                              \
-  X(void, omp_set_num_threads, (int threads))
-
 /* It is both the driver and its only context. */
 typedef struct host {
   irt_hardware hardware;
   host_compiler compiler;
+  shared_pool *pools; /* no lock, since builds never overlap */
 } host;
 
 typedef struct host_program {
   const irt_kernel_desc *kernel;
-  irt_host_entry *translated; /* or else `call` */
-  bool threaded;              /* `team` is filled */
-  struct {
-    TEAM_FUNCTIONS(LIBRARY_MEMBER)
-  } team;
+  irt_host_entry *translated; /* or else `foreign`, or else `call` */
+  foreign_routine *foreign;
+  host_team team;
   void *library;
   host_call call;
 } host_program;
@@ -35,6 +32,7 @@ typedef struct host_program {
 static void unload(void *driver) {
   host *self = driver;
   blob_free(&self->compiler.target);
+  team_free_pools(self->pools);
   free(self);
 }
 
@@ -84,6 +82,7 @@ static irt_status open_library(const host *self, const irt_kernel_version *versi
     program->library = library_holding((const void *)version->function);
     return IRT_OK;
   case IRT_FORM_LIBRARY:
+  case IRT_FORM_CALLS:
     program->library = library_open(version->path);
     if (program->library) return IRT_OK;
     return irt_fail(IRT_BUILD_FAILED, "cannot load the library of kernel '%s': %s",
@@ -107,19 +106,12 @@ static void *find_function(void *library, const irt_kernel_version *version) {
   return holder == library ? function : NULL;
 }
 
-static void find_team(host_program *program) {
-  static const char *const names[] = {TEAM_FUNCTIONS(LIBRARY_NAME)};
-  program->threaded = !library_bind(program->library, names, COUNT_OF(names), &program->team);
-  if (!program->threaded) return;
-  /* Idle OpenMP threads run the runtime's code long after the kernel is discarded. */
-  void *runtime = library_open(library_path((const void *)program->team.omp_set_num_threads));
-  if (runtime) dlclose(runtime);
-}
-
-static irt_status prepare(const host *self, const irt_kernel_version *version,
-                          host_program *program) {
+static irt_status prepare(host *self, const irt_kernel_version *version, host_program *program,
+                          irt_program_traits *traits) {
   TRY(open_library(self, version, program));
-  find_team(program);
+  TRY(team_find(&program->team, program->library, &self->pools));
+  if (version->form == IRT_FORM_CALLS)
+    return foreign_build(program->kernel, version, &program->foreign, traits);
   void *function = find_function(program->library, version);
   if (!function)
     return irt_fail(IRT_BUILD_FAILED, "%s exports no function '%s' for kernel '%s'",
@@ -135,6 +127,7 @@ static irt_status prepare(const host *self, const irt_kernel_version *version,
 static void discard(void *context, void *handle) {
   (void)context;
   host_program *program = handle;
+  foreign_release(program->foreign);
   if (program->library) dlclose(program->library);
   free(program);
 }
@@ -145,12 +138,13 @@ static irt_status build(void *context, const irt_kernel_desc *kernel,
   host_program *program = calloc(1, sizeof *program);
   if (!program) return out_of_memory();
   program->kernel = kernel;
-  irt_status status = prepare(context, version, program);
+  irt_status status = prepare(context, version, program, traits);
   if (status != IRT_OK) {
     discard(context, program);
     return status;
   }
-  traits->threaded = program->threaded;
+  traits->threaded = program->team.count.set != NULL;
+  traits->all_or_one = program->team.pool != NULL;
   *handle = program;
   return IRT_OK;
 }
@@ -173,26 +167,45 @@ static irt_status run_translated(const host_program *program, const irt_launch *
   return error ? irt_fail(IRT_SYSTEM_FAILED, "could not run: %s", strerror(error)) : IRT_OK;
 }
 
-/* The team's size belongs to the calling thread, which may be the application's. */
-static void run_with_team(host_program *program, const irt_launch *launch) {
-  int before = program->team.omp_get_max_threads(), wanted = (int)launch->threads;
-  if (before != wanted) program->team.omp_set_num_threads(wanted);
+static irt_status allocate_workspace(void *context, size_t bytes, void **allocation) {
+  (void)context;
+  return posix_memalign(allocation, CACHE_LINE, bytes) == 0 ? IRT_OK : out_of_memory();
+}
+
+static void release_workspace(void *context, void *allocation) {
+  (void)context;
+  free(allocation);
+}
+
+/* Calls on the host overlap, so each is a stream of its own. */
+static irt_status run_foreign(foreign_routine *routine, const irt_launch *launch) {
+  foreign_device device = {.allocate = allocate_workspace, .release = release_workspace};
+  foreign_stream stream = {.device = &device};
+  irt_status status = foreign_run(&stream, routine, launch);
+  foreign_stream_clear(&stream);
+  foreign_device_clear(&device);
+  return status;
+}
+
+static irt_status run_native(host_program *program, const irt_launch *launch) {
+  if (program->foreign) return run_foreign(program->foreign, launch);
+  const size_t *offset = launch->range->offset;
+  if (!program->call.takes_range && (offset[0] | offset[1] | offset[2]))
+    return irt_fail(IRT_INVALID, "host function '%s' takes no range, so it cannot take an offset",
+                    program->kernel->name);
   host_call_run(&program->call, launch);
-  if (before != wanted) program->team.omp_set_num_threads(before);
+  return IRT_OK;
 }
 
 static irt_status run(void *handle, const irt_launch *launch) {
   host_program *program = handle;
   if (program->translated) return run_translated(program, launch);
-  const size_t *offset = launch->range->offset;
-  if (!program->call.takes_range && (offset[0] | offset[1] | offset[2]))
-    return irt_fail(IRT_INVALID, "host function '%s' takes no range, so it cannot take an offset",
-                    program->kernel->name);
-  if (program->threaded)
-    run_with_team(program, launch);
-  else
-    host_call_run(&program->call, launch);
-  return IRT_OK;
+  if (!program->team.count.set) return run_native(program, launch);
+  int threads = (int)launch->threads;
+  int before = team_enter(&program->team, threads);
+  irt_status status = run_native(program, launch);
+  team_leave(&program->team, threads, before);
+  return status;
 }
 
 const irt_backend openmp_backend = {

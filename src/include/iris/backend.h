@@ -41,16 +41,27 @@ typedef struct irt_launch_arg {
   size_t size;
 } irt_launch_arg;
 
+/* A buffer as a matrix, in elements. A vector is one column. With more than two dimensions, all
+ * but the last count as rows. The pitch is from one row to the next, and is at least 1. */
+typedef struct irt_shape {
+  size_t rows, columns, pitch;
+} irt_shape;
+
 /* The range is never empty. Beyond `dims`, sizes are 1 and offsets 0, and groups are 1 unless all
  * three are 0. Exactly that range must run, or the launch must fail. */
 typedef struct irt_launch {
   const irt_range *range;
   const irt_launch_arg *args; /* one for each parameter */
   unsigned threads;           /* cores leased, on the host */
+  const irt_shape *shapes;    /* one for each parameter, if the program takes shapes */
+  bool *warmed_up; /* unless NULL, set it if the launch did slow work that later ones will not */
 } irt_launch;
 
 typedef struct irt_program_traits {
-  bool threaded; /* a host program that can use more than one core */
+  bool threaded;   /* a host program that can use more than one core */
+  bool all_or_one; /* its thread count is the process's, so it runs on one core or alone */
+  bool takes_shapes;
+  uint64_t pitched[IRT_MAX_ARGS / 64]; /* a bit for each buffer whose rows may have gaps between */
 } irt_program_traits;
 
 /* One end of a copy. Pitches are the bytes from one row, or slice, to the next; the slice pitch is

@@ -200,7 +200,8 @@ typedef enum irt_form {
   IRT_FORM_TRANSLATED, /* `code` made from OpenCL C; <iris/backend.h> has its conventions */
   IRT_FORM_BINARY,     /* `code` that the driver loads as it is: PTX, a cubin */
   IRT_FORM_LIBRARY,    /* a host function in the shared library at `path` */
-  IRT_FORM_FUNCTION    /* the host function `function` */
+  IRT_FORM_FUNCTION,   /* the host function `function` */
+  IRT_FORM_CALLS       /* `code` that calls the library at `path`; only the front end can make it */
 } irt_form;
 
 /* A kernel as one back end runs it. Source must hold its own headers, the system's aside: the

@@ -111,7 +111,8 @@ __kernel void axpy(__global T *y, __global const T *x, SCALAR alpha) {
 }
 ]]
 
-sources.dot = TOTAL .. [[
+sources.dot = TOTAL
+  .. [[
 ONE_GROUP void inner_product(__global T *out, __global const T *x, __global const T *y, long n) {
   __local T parts[LANES];
   T part = 0;
@@ -120,7 +121,8 @@ ONE_GROUP void inner_product(__global T *out, __global const T *x, __global cons
 }
 ]]
 
-sources.sum = TOTAL .. [[
+sources.sum = TOTAL
+  .. [[
 ONE_GROUP void sum(__global T *out, __global const T *x, long n) {
   __local T parts[LANES];
   T part = 0;
@@ -162,7 +164,8 @@ void eliminate_below(__global T *a, long j, long m, long n) {
 }
 ]]
 
-sources.getrf_unpivoted = ELIMINATE .. [[
+sources.getrf_unpivoted = ELIMINATE
+  .. [[
 ONE_GROUP void getrf_unpivoted(__global T *a, __global int *info, int m, int n) {
   int failed = 0;
   for (long j = 0; j < min(m, n); j++) {
@@ -174,7 +177,8 @@ ONE_GROUP void getrf_unpivoted(__global T *a, __global int *info, int m, int n) 
 }
 ]]
 
-sources.getrf = ELIMINATE .. [[
+sources.getrf = ELIMINATE
+  .. [[
 long larger(__global const T *column, long n, long best, long other) {
   return fabs(column[other * n]) > fabs(column[best * n]) ? other : best;
 }

@@ -2,6 +2,7 @@
 local iris = require "iris"
 local portable = require "iris.linalg.routines.portable"
 local runtime = require "iris.runtime"
+local vendor = require "iris.linalg.routines.vendor"
 
 local WEAK_KEYS = { __mode = "k" }
 
@@ -21,7 +22,9 @@ local function make(routine, element, form, indirect)
   for _, flag in ipairs(FLAGS[routine] or NONE) do
     defines[flag:upper()] = form[flag] and 1 or 0
   end
-  return iris.kernel { source = portable.source(routine), defines = defines }
+  local spec = vendor(routine, element, form, indirect)
+  spec.source, spec.defines = portable.source(routine), defines
+  return iris.kernel(spec)
 end
 
 local function find(routine, element, form, indirect)

@@ -1,0 +1,120 @@
+/* What libraries keep in a stream between launches: their handles, and workspaces. */
+#include "backend/foreign/routine.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* It serves every routine that opens and closes the same library in the same way. */
+struct foreign_opening {
+  foreign_opening *next;
+  foreign_routine *routine;
+  foreign_value values[]; /* of the opening steps */
+};
+
+/* ---- Openings ---- */
+
+static bool opens_alike(const foreign_routine *a, const foreign_routine *b) {
+  return a == b || (a->library == b->library && a->running == b->running &&
+                    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): copies of one text
+                    memcmp(a->steps, b->steps, a->running * sizeof *a->steps) == 0);
+}
+
+static size_t kept_bytes(const foreign_routine *routine) {
+  return routine->closing * sizeof(foreign_value);
+}
+
+static void note_warm_up(const foreign_frame *frame) {
+  if (frame->launch->warmed_up) *frame->launch->warmed_up = true;
+}
+
+static irt_status add_opening(foreign_frame *frame, foreign_opening **list) {
+  foreign_routine *routine = frame->routine;
+  foreign_opening *opening = malloc(sizeof *opening + kept_bytes(routine));
+  irt_status status = opening ? foreign_evaluate(frame, 0, routine->closing) : out_of_memory();
+  if (status != IRT_OK) {
+    free(opening);
+    return status;
+  }
+  ref_take(&routine->refs);
+  opening->routine = routine;
+  opening->next = *list;
+  memcpy(opening->values, frame->values, kept_bytes(routine));
+  *list = opening;
+  note_warm_up(frame);
+  return IRT_OK;
+}
+
+/* Gives the frame the values of the opening steps. */
+static irt_status open_library(foreign_frame *frame) {
+  const foreign_routine *routine = frame->routine;
+  if (routine->running == 1) return IRT_OK; /* there is nothing to open or close */
+  bool is_shared = routine->steps[routine->closing].a;
+  foreign_opening **list = is_shared ? &frame->stream->device->openings : &frame->stream->openings;
+  for (const foreign_opening *opening = *list; opening; opening = opening->next) {
+    if (!opens_alike(opening->routine, routine)) continue;
+    memcpy(frame->values, opening->values, kept_bytes(routine));
+    return IRT_OK;
+  }
+  return add_opening(frame, list);
+}
+
+/* No task is left to hear of a failure. */
+static void close_libraries(foreign_opening **list) {
+  for (foreign_opening *opening; (opening = *list); free(opening)) {
+    foreign_routine *routine = opening->routine;
+    foreign_frame frame = {.routine = routine};
+    memcpy(frame.values, opening->values, kept_bytes(routine));
+    foreign_evaluate(&frame, routine->closing + 1, routine->running);
+    foreign_release(routine);
+    *list = opening->next;
+  }
+}
+
+/* ---- Workspaces ---- */
+
+static void release_workspace(const foreign_device *device, struct foreign_workspace *workspace) {
+  if (workspace->data) device->release(device->context, workspace->data);
+  *workspace = (struct foreign_workspace){0};
+}
+
+irt_status foreign_workspace(foreign_stream *stream, unsigned index, size_t bytes, void **data) {
+  const foreign_device *device = stream->device;
+  struct foreign_workspace *workspace = &stream->workspaces[index];
+  bytes = max_size(bytes, 1); /* libraries refuse NULL even when they need nothing */
+  if (bytes > workspace->bytes) {
+    if (workspace->data && device->finish) TRY(device->finish(stream->owner));
+    release_workspace(device, workspace);
+    irt_status status = device->allocate(device->context, bytes, &workspace->data);
+    if (status != IRT_OK)
+      return irt_fail(status, "no workspace of %zu bytes: %s", bytes, irt_last_error());
+    workspace->bytes = bytes;
+  }
+  *data = workspace->data;
+  return IRT_OK;
+}
+
+/* ---- Streams ---- */
+
+irt_status foreign_run(foreign_stream *stream, foreign_routine *routine, const irt_launch *launch) {
+  const size_t *offset = launch->range->offset;
+  if (!routine->takes_range && (offset[0] | offset[1] | offset[2]))
+    return irt_fail(IRT_INVALID, "a library's call takes no range, so it cannot take an offset");
+  foreign_frame frame; /* too large to clear for each launch */
+  frame.routine = routine;
+  frame.stream = stream;
+  frame.launch = launch;
+  if (!PEEK(routine->has_run)) { /* libraries load their code on first use */
+    POKE(routine->has_run, true);
+    note_warm_up(&frame);
+  }
+  TRY(open_library(&frame));
+  return foreign_evaluate(&frame, routine->running + 1, routine->count);
+}
+
+void foreign_stream_clear(foreign_stream *stream) {
+  close_libraries(&stream->openings);
+  for (size_t i = 0; i < COUNT_OF(stream->workspaces); i++)
+    release_workspace(stream->device, &stream->workspaces[i]);
+}
+
+void foreign_device_clear(foreign_device *device) { close_libraries(&device->openings); }
