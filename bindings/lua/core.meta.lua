@@ -91,6 +91,8 @@
 ---@field commute fun(x: iris.Dmem): iris.Mark
 ---@field reduce fun(x: iris.Dmem, combine: iris.core.Program, identity: any): iris.Mark
 ---@field set_tile fun(view: iris.Dmem, indices: integer[])
+---@field overlap fun(a: iris.Dmem, b: iris.Dmem): boolean, boolean whether they start alike
+---@field extents fun(x: iris.Dmem): integer, integer rows and columns; a vector is one column
 ---@field scratch fun(bytes: integer): iris.Scratch
 ---
 ---@field program fun(description: iris.kernel.Description, versions: table[]): iris.core.Program

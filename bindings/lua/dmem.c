@@ -143,6 +143,26 @@ static int dmem_view(lua_State *L) {
   return 1;
 }
 
+static int views_overlap(lua_State *L) {
+  const struct dmem *a = check_dmem(L, 1);
+  const struct dmem *b = check_dmem(L, 2);
+  bool overlap = a->root == b->root;
+  for (unsigned axis = 0; overlap && axis < a->layout.rank; axis++)
+    overlap = a->origin[axis] < b->origin[axis] + b->layout.shape[axis] &&
+              b->origin[axis] < a->origin[axis] + a->layout.shape[axis];
+  lua_pushboolean(L, overlap);
+  lua_pushboolean(L, overlap && memcmp(a->origin, b->origin, sizeof a->origin) == 0);
+  return 2;
+}
+
+/* Unlike `shape`, this makes no table. */
+static int matrix_extents(lua_State *L) {
+  const struct layout *layout = &check_dmem(L, 1)->layout;
+  lua_pushinteger(L, (lua_Integer)layout->shape[0]);
+  lua_pushinteger(L, layout->rank > 1 ? (lua_Integer)layout->shape[1] : 1);
+  return 2;
+}
+
 /* ---- Letting go ---- */
 
 void end_lease(struct session *session, struct dmem *dmem) {
@@ -200,7 +220,11 @@ void add_dmem_methods(lua_State *L, const luaL_Reg *methods) {
 void open_dmem(lua_State *L) {
   static const luaL_Reg metamethods[] = {{"__gc", dmem_gc}, {NULL, NULL}};
   static const luaL_Reg methods[] = {{"view", dmem_view}, {"free", dmem_free}, {NULL, NULL}};
-  static const luaL_Reg functions[] = {{"dmem", new_dmem}, {"mem", new_mem}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"dmem", new_dmem},
+                                       {"mem", new_mem},
+                                       {"overlap", views_overlap},
+                                       {"extents", matrix_extents},
+                                       {NULL, NULL}};
   define_kind(L, &dmem_kind, metamethods);
   lua_newtable(L);
   lua_pushvalue(L, -1);

@@ -139,8 +139,8 @@ end
 ---@param ... iris.Dmem inputs
 function Call:apart(name, output, ...)
   for _, input in ipairs { ... } do
-    if rawequal(input, output) then
-      self:refuse("%s is written, so it cannot be another operand too", name)
+    if core.overlap(input, output) then
+      self:refuse("%s is written, so it cannot overlap another operand", name)
     end
   end
 end

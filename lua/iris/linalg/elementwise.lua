@@ -24,6 +24,17 @@ local function check_alike(call, names, operands)
   end
 end
 
+---An element may be computed from itself, but not from another that is also written.
+---@param call iris.linalg.Call
+local function check_in_step(call, name, output, ...)
+  for _, input in ipairs { ... } do
+    local overlaps, is_aligned = core.overlap(output, input)
+    if overlaps and not is_aligned then
+      call:refuse("%s is written, so it cannot partly overlap another operand", name)
+    end
+  end
+end
+
 ---@return iris.Dmem[]
 local function list_tiles(x, side)
   local list = {}
@@ -55,6 +66,7 @@ end
 function elementwise.add(C, A, B, options)
   local call = Call.new("add", options, "alpha beta")
   local tiles, tasks = cut(call, { "C", "A", "B" }, { C, A, B }), {}
+  check_in_step(call, "C", C, A, B)
   local alpha, beta = call:coefficient("alpha", 1), call:coefficient("beta", 1)
   for i, tile in ipairs(tiles[C]) do
     tasks[i] = routines.add(call.how, tile, tiles[A][i], tiles[B][i], alpha, beta)
@@ -71,6 +83,7 @@ end
 function elementwise.axpy(y, alpha, x, options)
   local call = Call.new("axpy", options, "")
   local tiles, tasks = cut(call, { "y", "x" }, { y, x }), {}
+  check_in_step(call, "y", y, x)
   call:scalar("alpha", alpha)
   for i, tile in ipairs(tiles[y]) do
     tasks[i] = routines.axpy(call.how, tile, tiles[x][i], alpha)

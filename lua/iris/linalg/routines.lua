@@ -1,6 +1,7 @@
 -- Linear algebra on single tiles, which are row-major views of float or double. Each routine
 -- submits one task, with the options `how`, and returns it. The caller has checked shapes and
 -- types, and never changes a `how` that it has passed. A vector counts as one column.
+local core = require "iris.core"
 local iris = require "iris"
 local kernel_for = require "iris.linalg.routines.variants"
 local portable = require "iris.linalg.routines.portable"
@@ -10,13 +11,14 @@ local portable = require "iris.linalg.routines.portable"
 
 local routines = { verdict = require "iris.linalg.routines.verdict" }
 
-local function extents(matrix)
-  local shape = matrix.shape
-  return shape[1], shape[2] or 1
-end
+local extents = core.extents
+
+-- A launch reads its range at once, so one table serves all.
+local range = {}
 
 local function blocks(rows, columns)
-  return { math.ceil(columns / portable.block), math.ceil(rows / portable.block) }
+  range[1], range[2] = math.ceil(columns / portable.block), math.ceil(rows / portable.block)
+  return range
 end
 
 local function in_memory(element, scalar)

@@ -24,8 +24,8 @@ Tiling.__index = Tiling
 ---@field array iris.Dmem
 ---@field axes iris.tiling.Axis[]
 ---@field counts integer[]
----@field tiles table<integer, iris.Dmem> kept, since the scheduler learns about each view
----@field interiors table<integer, iris.Dmem> the same table, if there is no halo
+---@field tiles table a level for each axis. Kept, since the scheduler learns about each view
+---@field interiors table the same table, if there is no halo
 
 -- A key that scripts cannot name. A weak table of states would hold arrays for a collection longer.
 local STATE = {}
@@ -63,9 +63,8 @@ local function per_axis(subject, given, rank, least)
 end
 
 ---@param state iris.tiling.State
----@return integer number which no other tile has
 local function check_place(state, ...)
-  local counts, number = state.counts, 0
+  local counts = state.counts
   if select("#", ...) ~= #counts then
     misuse.raise("a tile needs one index for each dimension: %d, not %d", #counts, select("#", ...))
   end
@@ -75,9 +74,7 @@ local function check_place(state, ...)
       local format = "there is no tile %s in dimension %d, which has %d"
       misuse.raise(format, misuse.describe(index), i, count)
     end
-    number = number * count + index - 1
   end
-  return number
 end
 
 ---@param state iris.tiling.State
@@ -93,22 +90,44 @@ local function make_view(state, place, with_halo)
   return view
 end
 
+local function add_tile(state, views, with_halo, ...)
+  check_place(state, ...)
+  local place = { ... }
+  for i = 1, #place - 1 do
+    views[place[i]] = views[place[i]] or {}
+    views = views[place[i]]
+  end
+  views[place[#place]] = make_view(state, place, with_halo)
+  return views[place[#place]]
+end
+
+---Loops call this for every task, so only a place that is new is checked.
+---@param state iris.tiling.State
+---@return iris.Dmem
+local function find_tile(state, views, with_halo, ...)
+  local rank, i, j, k = #state.counts, ...
+  local found = select("#", ...) == rank and views[i]
+  if found and rank > 1 then
+    found = found[j]
+  end
+  if found and rank > 2 then
+    found = found[k]
+  end
+  return found or add_tile(state, views, with_halo, ...)
+end
+
 ---@param ... integer
 ---@return iris.Dmem tile with its halo
 function Tiling:at(...)
   local state = state_of(self)
-  local number = check_place(state, ...)
-  state.tiles[number] = state.tiles[number] or make_view(state, { ... }, true)
-  return state.tiles[number]
+  return find_tile(state, state.tiles, true, ...)
 end
 
 ---@param ... integer
 ---@return iris.Dmem tile without its halo
 function Tiling:interior(...)
   local state = state_of(self)
-  local number = check_place(state, ...)
-  state.interiors[number] = state.interiors[number] or make_view(state, { ... }, false)
-  return state.interiors[number]
+  return find_tile(state, state.interiors, false, ...)
 end
 
 ---@param measure fun(cut: iris.tiling.Axis, index: integer): integer

@@ -29,16 +29,17 @@ end
 
 local function find(routine, element, form, indirect)
   if machine ~= runtime.need() then
-    machine, variants = runtime.need(), {}
+    machine, variants = runtime.need(), { float = {}, double = {} }
   end
   local bits = indirect and 1 or 0
   for _, flag in ipairs(FLAGS[routine] or NONE) do
     bits = 2 * bits + (form[flag] and 1 or 0)
   end
-  local key = routine .. element .. bits
-  variants[key] = variants[key]
+  local forms = variants[element][routine] or {}
+  variants[element][routine] = forms
+  forms[bits] = forms[bits]
     or { kernel = make(routine, element, form, indirect), placed = setmetatable({}, WEAK_KEYS) }
-  return variants[key]
+  return forms[bits]
 end
 
 ---@param routine string
