@@ -16,7 +16,7 @@ enum {
   NVRTC_ERROR_NAME_EXPRESSION_NOT_VALID = 10
 };
 
-struct nvrtc_program {
+struct native_source {
   gpu_program unit;
   bool has_cubin; /* only for a real architecture, not a virtual one */
 };

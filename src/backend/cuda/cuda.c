@@ -1,17 +1,82 @@
-/* The CUDA back end's table, errors, streams and events. */
+/* The CUDA back end: NVIDIA's driver under the code in backend/simt. */
 #include "backend/cuda/cuda.h"
 
 #include "backend/backends.h"
 
-#include <stdlib.h>
+#include <dlfcn.h>
 
-/* ---- Errors ---- */
+#define DRIVER "libcuda.so.1"
 
-static irt_status status_of(CUresult error) {
+#define AGREES(name, value, cuda, hip) _Static_assert((int)(cuda) == (value), #cuda);
+SIMT_CONSTANTS(AGREES)
+
+/* ---- The driver ---- */
+
+static simt_calls calls_of(const cuda_api *api) {
+  return (simt_calls){
+      .init = api->cuInit,
+      .version = api->cuDriverGetVersion,
+      .device_count = api->cuDeviceGetCount,
+      .device_at = api->cuDeviceGet,
+      .device_name = api->cuDeviceGetName,
+      .device_uuid = api->cuDeviceGetUuid_v2,
+      .device_memory = api->cuDeviceTotalMem_v2,
+      .device_attribute = api->cuDeviceGetAttribute,
+      .device_reaches = api->cuDeviceCanAccessPeer,
+      .device_finish = api->cuCtxSynchronize,
+      .module_unload = api->cuModuleUnload,
+      .module_function = api->cuModuleGetFunction,
+      .function_attribute = api->cuFuncGetAttribute,
+      .launch = api->cuLaunchKernel,
+      .pin = api->cuMemHostRegister_v2,
+      .unpin = api->cuMemHostUnregister,
+      .stream_create = api->cuStreamCreate,
+      .stream_destroy = api->cuStreamDestroy_v2,
+      .stream_poll = api->cuStreamQuery,
+      .stream_finish = api->cuStreamSynchronize,
+      .stream_await = api->cuStreamWaitEvent,
+      .event_create = api->cuEventCreate,
+      .event_destroy = api->cuEventDestroy_v2,
+      .event_record = api->cuEventRecord,
+      .event_poll = api->cuEventQuery,
+      .event_milliseconds = api->cuEventElapsedTime,
+  };
+}
+
+static irt_status bind_driver(simt_driver *shared) {
+  cuda_driver *driver = (cuda_driver *)shared;
+  static const char *const names[] = {CUDA_FUNCTIONS(LIBRARY_NAME)};
+  static const char *const optional[] = {CUDA_OPTIONAL_FUNCTIONS(LIBRARY_NAME)};
+  void *library = library_open(DRIVER);
+  if (!library)
+    return irt_fail(IRT_NO_DEVICE,
+                    "no NVIDIA driver (%s): install it, or add its directory to LD_LIBRARY_PATH",
+                    dlerror());
+  const char *missing = library_bind(library, names, COUNT_OF(names), &driver->api);
+  if (missing)
+    return irt_fail(IRT_NO_DEVICE, DRIVER " lacks %s: a driver for CUDA 11.4 or later is needed",
+                    missing);
+  library_bind(library, optional, COUNT_OF(optional), &driver->optional);
+  shared->calls = calls_of(&driver->api);
+  shared->calls.function_parameter = driver->optional.cuFuncGetParamInfo;
+  return IRT_OK;
+}
+
+static CUresult inspect(const simt_driver *driver, simt_device *device) {
+  const cuda_api *api = &cuda_driver_of(driver)->api;
+  int major = 0, minor = 0;
+  CUresult error = api->cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
+                                             device->handle);
+  if (!error)
+    error = api->cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
+                                      device->handle);
+  device->arch.number = (uint32_t)(10 * major + minor);
+  return error;
+}
+
+/* After any of these, every call in the context fails. */
+static bool loses_context(CUresult error) {
   switch (error) {
-  case CUDA_ERROR_OUT_OF_MEMORY:
-    return IRT_NO_MEMORY;
-  /* After any of these, every call in the context fails. */
   case CUDA_ERROR_DEINITIALIZED:
   case CUDA_ERROR_ECC_UNCORRECTABLE:
   case CUDA_ERROR_NVLINK_UNCORRECTABLE:
@@ -27,167 +92,119 @@ static irt_status status_of(CUresult error) {
   case CUDA_ERROR_INVALID_PC:
   case CUDA_ERROR_LAUNCH_FAILED:
   case CUDA_ERROR_TENSOR_MEMORY_LEAK:
-    return IRT_DEVICE_LOST;
+    return true;
   default:
-    return IRT_DRIVER_FAILED;
+    return false;
   }
 }
 
-irt_status cuda_fail(const cuda_api *api, CUresult error, const char *action) {
-  const char *name = NULL, *text = NULL;
-  api->cuGetErrorName(error, &name);
-  api->cuGetErrorString(error, &text);
-  if (!name || !text)
-    return irt_fail(status_of(error), "CUDA could not %s: driver error %u", action, error);
-  return irt_fail(status_of(error), "CUDA could not %s: %s (%s)", action, text, name);
+static simt_error explain(const simt_driver *driver, CUresult error) {
+  const cuda_api *api = &cuda_driver_of(driver)->api;
+  simt_error cause = {.loses_context = loses_context(error)};
+  api->cuGetErrorName(error, &cause.name);
+  api->cuGetErrorString(error, &cause.text);
+  return cause;
 }
 
-static irt_status polled(const cuda_context *context, CUresult result, bool *finished) {
-  *finished = result == CUDA_SUCCESS;
-  if (result == CUDA_SUCCESS || result == CUDA_ERROR_NOT_READY) return IRT_OK;
-  cuda_fail(context->api, result, "finish its work");
-  return IRT_DEVICE_LOST;
+/* ---- Contexts ---- */
+
+static CUresult open_context(simt_context *context) {
+  CUcontext handle = NULL;
+  CUresult error = cuda_api_of(context)->cuDevicePrimaryCtxRetain(&handle, context->device->handle);
+  context->handle = handle;
+  return error;
 }
 
-/* ---- Streams ---- */
-
-static irt_status stream_create(void *handle, void **created) {
-  cuda_context *context = handle;
-  cuda_stream *stream = calloc(1, sizeof *stream);
-  if (!stream) return out_of_memory();
-  stream->context = context;
-  CUcontext before = cuda_enter(context);
-  CUresult error = context->api->cuStreamCreate(&stream->handle, CU_STREAM_NON_BLOCKING);
-  cuda_leave(context, before);
-  stream->foreign =
-      (foreign_stream){.device = &context->foreign, .owner = stream, .native = stream->handle};
-  if (error == CUDA_SUCCESS)
-    *created = stream;
-  else
-    free(stream);
-  return cuda_check(context, error, "create a stream");
+static void close_context(const simt_context *context) {
+  cuda_api_of(context)->cuDevicePrimaryCtxRelease_v2(context->device->handle);
 }
 
-static void stream_destroy(void *handle) {
-  cuda_stream *stream = handle;
-  CUcontext before = cuda_enter(stream->context);
-  foreign_stream_clear(&stream->foreign);
-  stream->context->api->cuStreamDestroy_v2(stream->handle);
-  cuda_leave(stream->context, before);
-  free(stream);
+static uintptr_t enter(const simt_context *context) {
+  CUcontext before = NULL;
+  cuda_api_of(context)->cuCtxGetCurrent(&before);
+  if (before == context->handle) return (uintptr_t)before;
+  cuda_api_of(context)->cuCtxSetCurrent(context->handle);
+  /* To the CUDA runtime, no context means the first device's, so that one can stay. */
+  bool stays = !before && context->device == context->driver->devices;
+  return (uintptr_t)(stays ? context->handle : before);
 }
 
-static irt_status stream_poll(void *handle, bool *finished) {
-  const cuda_stream *stream = handle;
-  CUcontext before = cuda_enter(stream->context);
-  CUresult result = stream->context->api->cuStreamQuery(stream->handle);
-  cuda_leave(stream->context, before);
-  return polled(stream->context, result, finished);
+static void leave(const simt_context *context, uintptr_t before) {
+  if ((void *)before != context->handle) cuda_api_of(context)->cuCtxSetCurrent((CUcontext)before);
 }
 
-static irt_status stream_finish(void *handle) {
-  const cuda_stream *stream = handle;
-  CUcontext before = cuda_enter(stream->context);
-  CUresult result = stream->context->api->cuStreamSynchronize(stream->handle);
-  cuda_leave(stream->context, before);
-  return polled(stream->context, result, &(bool){false});
+static CUresult enable_peer(const simt_context *context, const simt_context *peer) {
+  return cuda_api_of(context)->cuCtxEnablePeerAccess(peer->handle, 0);
 }
 
-/* ---- Events ---- */
+/* ---- Kernels ---- */
 
-static void event_release(void *handle, void *released) {
-  cuda_context *context = handle;
-  cuda_event *event = released;
-  event->next = context->spare_events[event->timed];
-  context->spare_events[event->timed] = event;
+static CUresult load_module(const simt_context *context, const void *image, CUmodule *module,
+                            char *log, size_t log_size) {
+  CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  void *values[] = {log, (void *)(log_size - 1)};
+  return cuda_api_of(context)->cuModuleLoadDataEx(module, image, COUNT_OF(options), options,
+                                                  values);
 }
 
-static irt_status add_spare_event(cuda_context *context, bool timed) {
-  CUevent created = NULL;
-  unsigned flags = timed ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING;
-  TRY(cuda_check(context, context->api->cuEventCreate(&created, flags), "create an event"));
-  cuda_event *event = malloc(sizeof *event);
-  if (!event) {
-    context->api->cuEventDestroy_v2(created);
-    return out_of_memory();
-  }
-  *event = (cuda_event){.handle = created, .timed = timed};
-  event_release(context, event);
-  return IRT_OK;
+/* Without this a kernel gets only 48 KiB. */
+static CUresult allow_scratch(const simt_context *context, CUfunction function, uint32_t bytes) {
+  const cuda_api *api = cuda_api_of(context);
+  return api->cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                 (int)bytes);
 }
 
-static irt_status record_spare_event(const cuda_stream *stream, bool timed, void **recorded) {
-  cuda_context *context = stream->context;
-  if (!context->spare_events[timed]) TRY(add_spare_event(context, timed));
-  cuda_event *event = context->spare_events[timed];
-  TRY(cuda_check(context, context->api->cuEventRecord(event->handle, stream->handle),
-                 "record an event"));
-  context->spare_events[timed] = event->next;
-  *recorded = event;
-  return IRT_OK;
+/* The driver takes a sixth less time over a launch that it need not order itself. */
+static CUresult launch_early(const simt_stream *stream, CUfunction function,
+                             const simt_geometry *geometry, void **params) {
+  static const CUlaunchAttribute early = {.id =
+                                              CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                                          .value.programmaticStreamSerializationAllowed = 1};
+  const cuda_driver *driver = cuda_driver_of(stream->context->driver);
+  CUlaunchConfig config = {.gridDimX = geometry->grid[0],
+                           .gridDimY = geometry->grid[1],
+                           .gridDimZ = geometry->grid[2],
+                           .blockDimX = geometry->block[0],
+                           .blockDimY = geometry->block[1],
+                           .blockDimZ = geometry->block[2],
+                           .sharedMemBytes = geometry->shared_bytes,
+                           .hStream = stream->handle,
+                           .attrs = (CUlaunchAttribute *)&early,
+                           .numAttrs = 1};
+  return driver->optional.cuLaunchKernelEx(&config, function, params, NULL);
 }
 
-static irt_status event_record(void *handle, bool timed, void **recorded) {
-  const cuda_stream *stream = handle;
-  CUcontext before = cuda_enter(stream->context);
-  irt_status status = record_spare_event(stream, timed, recorded);
-  cuda_leave(stream->context, before);
-  return status;
-}
-
-static CUevent handle_of(const cuda_event *event) { return event->handle; }
-
-static irt_status event_await(void *handle, void *event) {
-  const cuda_stream *stream = handle;
-  CUcontext before = cuda_enter(stream->context);
-  CUresult error = stream->context->api->cuStreamWaitEvent(stream->handle, handle_of(event), 0);
-  cuda_leave(stream->context, before);
-  return cuda_check(stream->context, error, "make one stream wait for another");
-}
-
-static irt_status event_poll(void *handle, void *event, bool *finished) {
-  const cuda_context *context = handle;
-  CUcontext before = cuda_enter(context);
-  CUresult result = context->api->cuEventQuery(handle_of(event));
-  cuda_leave(context, before);
-  return polled(context, result, finished);
-}
-
-static irt_status event_seconds(void *handle, void *from, void *to, double *seconds) {
-  const cuda_context *context = handle;
-  float milliseconds = 0;
-  CUcontext before = cuda_enter(context);
-  CUresult error = context->api->cuEventElapsedTime(&milliseconds, handle_of(from), handle_of(to));
-  cuda_leave(context, before);
-  *seconds = milliseconds * 1e-3;
-  return cuda_check(context, error, "time an event");
-}
-
-const irt_backend cuda_backend = {
-    .version = IRT_BACKEND_VERSION,
-    .name = "cuda",
-    .load = cuda_load,
-    .unload = cuda_unload,
-    .describe = cuda_describe,
-    .open = cuda_open,
-    .close = cuda_close,
-    .build = cuda_build,
-    .discard = cuda_discard,
+static const simt_vendor nvidia = {
+    .title = "CUDA",
+    .no_gpu = "the NVIDIA driver finds no GPU",
+    .hiding_variables = (const char *const[]){"CUDA_VISIBLE_DEVICES", NULL},
+    .driver_size = sizeof(cuda_driver),
+    .attributes = {.block = CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X,
+                   .grid = CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X,
+                   .pitch = CU_DEVICE_ATTRIBUTE_MAX_PITCH,
+                   .shared_memory = CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN},
+    .bind = bind_driver,
+    .inspect = inspect,
+    .explain = explain,
+    .open = open_context,
+    .close = close_context,
+    .enter = enter,
+    .leave = leave,
+    .enable_peer = enable_peer,
     .allocate = cuda_allocate,
     .release = cuda_release,
-    .pin = cuda_pin,
-    .unpin = cuda_unpin,
-    .reaches = cuda_reaches,
-    .stream_create = stream_create,
-    .stream_destroy = stream_destroy,
-    .launch = cuda_launch,
-    .copy = cuda_copy,
-    .fill = cuda_fill,
-    .stream_poll = stream_poll,
-    .stream_finish = stream_finish,
-    .event_record = event_record,
-    .event_await = event_await,
-    .event_poll = event_poll,
-    .event_seconds = event_seconds,
-    .event_release = event_release,
+    .copy_row = cuda_copy_row,
+    .copy_box = cuda_copy_box,
+    .set = cuda_set,
+    .set_column = cuda_set_column,
+    .find_compiler = cuda_find_compiler,
+    .load_module = load_module,
+    .allow_scratch = allow_scratch,
+    .launch_early = launch_early,
 };
+
+static irt_status load(const irt_backend_config *config, void **driver, unsigned *count) {
+  return simt_load(&nvidia, config, driver, count);
+}
+
+const irt_backend cuda_backend = SIMT_BACKEND("cuda", load);

@@ -1,4 +1,5 @@
-#include "backend/cuda/nvrtc.h"
+/* Finds the NVRTC that suits a driver and a card. */
+#include "backend/cuda/cuda.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
@@ -7,7 +8,42 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { OLDEST_MAJOR = 11, MOST_ARCHS = 128 };
+enum { OLDEST_MAJOR = 11, MOST_ARCHS = 128, FIRST_ARCH_THAT_AWAITS = 90 };
+
+#define AWAITS_PREDECESSOR "IRIS_AWAITS_PREDECESSOR"
+
+/* Files written for nvcc include C's headers, which NVRTC lacks, though it has their functions. */
+#define STANDARD_HEADERS(X)                                                                        \
+  X("assert.h", "")                                                                                \
+  X("cuda.h", "")                                                                                  \
+  X("stddef.h", "")                                                                                \
+  X("stdio.h", "")                                                                                 \
+  X("stdlib.h", "")                                                                                \
+  X("string.h", "")                                                                                \
+  X("math.h", "#pragma once\n"                                                                     \
+              "#define INFINITY __int_as_float(0x7f800000)\n"                                      \
+              "#define NAN __int_as_float(0x7fffffff)\n"                                           \
+              "#define M_E 2.71828182845904523536\n"                                               \
+              "#define M_PI 3.14159265358979323846\n")                                             \
+  X("stdint.h", "typedef signed char int8_t; typedef unsigned char uint8_t;\n"                     \
+                "typedef short int16_t; typedef unsigned short uint16_t;\n"                        \
+                "typedef int int32_t; typedef unsigned uint32_t;\n"                                \
+                "typedef long long int64_t, intptr_t;\n"                                           \
+                "typedef unsigned long long uint64_t, uintptr_t;\n")
+
+static const char *const header_names[] = {STANDARD_HEADERS(SIMT_HEADER_NAME)};
+static const char *const header_texts[] = {STANDARD_HEADERS(SIMT_HEADER_TEXT)};
+
+typedef struct nvrtc_api {
+  NVRTC_FUNCTIONS(LIBRARY_MEMBER)
+} nvrtc_api;
+
+typedef struct nvrtc {
+  nvrtc_api api;
+  uint32_t arch; /* the newest that it knows and the card can run */
+  file_path path;
+  file_path include; /* its toolkit's headers; empty if there are none */
+} nvrtc;
 
 static uint32_t newest_arch(const nvrtc_api *api, uint32_t card_arch) {
   int count = 0, archs[MOST_ARCHS];
@@ -81,7 +117,7 @@ static void find_headers(nvrtc *found) {
 }
 
 /* A driver runs what any NVRTC of its own major version or an earlier one makes. */
-irt_status nvrtc_find(int driver_version, uint32_t card_arch, nvrtc *found) {
+static irt_status find_nvrtc(int driver_version, uint32_t card_arch, nvrtc *found) {
   int newest = driver_version / 1000;
   for (int major = newest; major >= OLDEST_MAJOR; major--) {
     if (!try_version(major, card_arch, found)) continue;
@@ -94,4 +130,54 @@ irt_status nvrtc_find(int driver_version, uint32_t card_arch, nvrtc *found) {
                   "CUDA source needs NVRTC, and no libnvrtc of CUDA 11.2 to %d.x that supports "
                   "sm_%u was found: install the CUDA toolkit, or set CUDA_HOME to it",
                   newest, card_arch);
+}
+
+static simt_compiler_calls calls_of(const nvrtc_api *api, bool makes_ptx) {
+  return (simt_compiler_calls){.error_text = api->nvrtcGetErrorString,
+                               .create = api->nvrtcCreateProgram,
+                               .destroy = api->nvrtcDestroyProgram,
+                               .add_name = api->nvrtcAddNameExpression,
+                               .compile = api->nvrtcCompileProgram,
+                               .symbol_of = api->nvrtcGetLoweredName,
+                               .log_size = api->nvrtcGetProgramLogSize,
+                               .log = api->nvrtcGetProgramLog,
+                               .code_size =
+                                   makes_ptx ? api->nvrtcGetPTXSize : api->nvrtcGetCUBINSize,
+                               .code = makes_ptx ? api->nvrtcGetPTX : api->nvrtcGetCUBIN};
+}
+
+static void choose_options(const nvrtc *found, bool makes_ptx, bool native,
+                           simt_compiler *compiler) {
+  size_t count = 0;
+  path_format(compiler->options[count++], "--gpu-architecture=%s_%u", makes_ptx ? "compute" : "sm",
+              found->arch);
+  if (native && found->include[0]) {
+    path_format(compiler->options[count++], "--include-path=%s", found->include);
+    path_format(compiler->options[count++], "--include-path=%s/cccl", found->include);
+  }
+  if (compiler->awaits_predecessor)
+    path_format(compiler->options[count++], "-D" AWAITS_PREDECESSOR);
+  compiler->option_count = count;
+}
+
+/* The library stays loaded, so only the first call in a process is slow. */
+irt_status cuda_find_compiler(const simt_context *context, const irt_kernel_version *version,
+                              simt_compiler *compiler) {
+  const cuda_driver *driver = cuda_driver_of(context->driver);
+  uint32_t card_arch = context->device->arch.number;
+  nvrtc found = {0};
+  TRY(find_nvrtc(context->driver->version, card_arch, &found));
+  bool native = version->form == IRT_FORM_SOURCE;
+  bool makes_ptx = found.arch != card_arch; /* the card is newer, so the driver finishes the job */
+  compiler->title = "NVRTC";
+  compiler->source_name = "kernel.cu";
+  compiler->calls = calls_of(&found.api, makes_ptx);
+  path_format(compiler->path, "%s", found.path);
+  compiler->header_names = SIMT_WORDS(header_names);
+  compiler->header_texts = SIMT_WORDS(header_texts);
+  compiler->awaits_predecessor = !native && driver->optional.cuLaunchKernelEx &&
+                                 found.arch >= FIRST_ARCH_THAT_AWAITS &&
+                                 strstr(version->code, AWAITS_PREDECESSOR);
+  choose_options(&found, makes_ptx, native, compiler);
+  return IRT_OK;
 }

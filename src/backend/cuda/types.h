@@ -3,25 +3,22 @@
 #define IRT_CUDA_TYPES_H
 
 #include "backend/cuda/constants.h"
-
-#include <stddef.h>
+#include "backend/simt/types.h"
 
 #define CUDA_ENUMERATOR(name, value) name = (value),
 enum { CUDA_CONSTANTS(CUDA_ENUMERATOR) };
 #undef CUDA_ENUMERATOR
 
-typedef unsigned CUresult, CUdevice_attribute, CUfunction_attribute, CUjit_option, CUmemorytype;
+typedef simt_result CUresult;
+typedef unsigned CUdevice_attribute, CUfunction_attribute, CUjit_option, CUmemorytype;
 typedef int CUdevice;
 typedef unsigned long long CUdeviceptr;
 typedef struct CUctx_st *CUcontext;
-typedef struct CUmod_st *CUmodule;
-typedef struct CUfunc_st *CUfunction;
-typedef struct CUstream_st *CUstream;
-typedef struct CUevent_st *CUevent;
-
-typedef struct CUuuid_st {
-  char bytes[16];
-} CUuuid;
+typedef native_module CUmodule;
+typedef native_function CUfunction;
+typedef native_stream CUstream;
+typedef native_event CUevent;
+typedef native_uuid CUuuid;
 
 /* The vendor's two structs have one layout. In the first, the contexts are reserved and NULL. */
 typedef struct {
@@ -59,7 +56,7 @@ typedef struct {
   unsigned numAttrs;
 } CUlaunchConfig;
 
-typedef unsigned nvrtcResult;
-typedef struct nvrtc_program *nvrtcProgram;
+typedef simt_result nvrtcResult;
+typedef native_source nvrtcProgram;
 
 #endif
