@@ -18,7 +18,7 @@ Machine.__index = Machine
 local KINDS = { cpu = true, gpu = true, fpga = true, accelerator = true }
 
 -- Scripts may list these beside the back ends that exist.
-local RESERVED_BACKENDS = { "hip", "levelzero" }
+local RESERVED_BACKENDS = { "levelzero" }
 
 local Device = {}
 

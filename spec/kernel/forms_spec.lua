@@ -49,7 +49,6 @@ describe("a portable kernel", function()
     local description = support.describe {
       source = OPENCL,
       cuda = { source = CUDA },
-      hip = "absent.hip",
       levelzero = "absent.spv",
     }
     assert.same({ openmp = "translated", cuda = "source", opencl = "source" }, forms(description))
@@ -228,7 +227,7 @@ describe("a wrong request", function()
     ["not both"] = { source = OPENCL, file = "k.cl" },
     ["openmp needs either source= or library="] = { openmp = {} },
     ["cuda = {source = ...}"] = { cuda = CUDA },
-    ["no version for openmp, cuda or opencl"] = { hip = "k.hip" },
+    ["no version for openmp, cuda, hip or opencl"] = { levelzero = "k.spv" },
     ["must be one C prototype"] = { source = OPENCL, signature = "float *x" },
     ["libk.so needs name= or signature="] = { openmp = { library = "libk.so" } },
     ["defines has the key 1"] = { source = OPENCL, defines = { "N=1" } },

@@ -13,7 +13,21 @@ local function is_ptx(bytes)
     and bytes:find("%.entry%s") ~= nil
 end
 
----The symbol of the kernel `name`: that name, or its C++ form in a CUDA binary.
+---Whether `bytes` are an ELF file or one of Clang's offload bundles, plain or compressed.
+---@param bytes string
+---@return boolean
+function binary.is_code_object(bytes)
+  return (bytes:find("^\127ELF") or bytes:find("^__CLANG_OFFLOAD_BUNDLE__") or bytes:find("^CCOB")) ~= nil
+end
+
+-- Each kernel has a descriptor, named after it. Only the runtime can look inside a compressed bundle.
+local function find_descriptor(bytes, name, plain, mangled)
+  return bytes:find("^CCOB") and name
+    or bytes:match("%z(" .. plain .. ")%.kd%z")
+    or bytes:match("%z(" .. mangled .. ")%.kd%z")
+end
+
+---The symbol of the kernel `name`: that name, or its C++ form in a CUDA or HIP binary.
 ---@param origin iris.kernel.Origin
 ---@param name string
 ---@return string?
@@ -22,6 +36,8 @@ function binary.find_entry(origin, name)
   local plain, mangled = escape(name), ("_Z%d%s[%%w_]+"):format(#name, escape(name))
   if origin.form == "library" then
     return bytes:find(name .. "\0", 1, true) and name or nil
+  elseif origin.backend == "hip" then
+    return find_descriptor(bytes, name, plain, mangled)
   elseif is_ptx(bytes) then
     return bytes:match("%.entry%s+(" .. plain .. ")[%s(]")
       or bytes:match("%.entry%s+(" .. mangled .. ")")

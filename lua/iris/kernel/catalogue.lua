@@ -1,7 +1,7 @@
--- OpenCL C's scalar built-in functions, each written once in C that both gcc and NVRTC read.
+-- OpenCL C's scalar built-in functions, each written once in C that every compiler reads.
 --
 -- An entry is {prototype, body}, under the kinds of type that T may be. `openmp` and `cuda` replace
--- the body for one target. In both parts:
+-- the body for one target; HIP takes CUDA's. In both parts:
 --   T, U, S        the type, and the unsigned and signed integers of its size
 --   W              the integer of twice its size
 --   BITS, MIN, MAX its width and limits

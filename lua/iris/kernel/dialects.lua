@@ -1,4 +1,4 @@
--- What the three languages that we read have built in: keywords, type names and macros.
+-- What the languages that we read have built in: keywords, type names and macros.
 local Macros = require "iris.kernel.macros"
 local lexer = require "iris.kernel.lexer"
 local tables = require "iris.kernel.tables"
@@ -181,12 +181,25 @@ dialects.cuda = {
   group_names = tables.set "__shared__ __syncthreads",
 }
 
+---@type iris.kernel.Dialect
+dialects.hip = tables.merge(dialects.cuda, {
+  typedefs = tables.merge(
+    dialects.cuda.typedefs,
+    each("hipComplex hipFloatComplex", types.complex64),
+    { hipDoubleComplex = types.complex128 }
+  ),
+  macros = predefine(NATIVE_MACROS .. [[
+    __cplusplus 201703L; __HIP__ 1; __HIPCC__ 1; __HIPCC_RTC__ 1; __HIP_DEVICE_COMPILE__ 1;
+    __HIP_PLATFORM_AMD__ 1;
+  ]]),
+})
+
 ---For `signature=`, which may be copied from a kernel in any of the languages.
 ---@type iris.kernel.Dialect
 dialects.signature = tables.merge(dialects.c, {
   qualifiers = tables.merge(QUALIFIERS, ADDRESS_SPACES),
   specifiers = tables.merge(dialects.cuda.specifiers, { __kernel = "kernel" }),
-  typedefs = dialects.cuda.typedefs,
+  typedefs = dialects.hip.typedefs,
   macros = predefine("complex _Complex; IRIS_OPENMP_KERNEL_ARGS size_t *_off, size_t *_ndr;"),
 })
 

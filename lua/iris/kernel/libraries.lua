@@ -28,10 +28,10 @@ local function setting(name)
   return value ~= "" and value or nil
 end
 
--- Each name on the system's library path, and then in the places where NVRTC is looked for.
-local function in_toolkit(names)
+-- Each name on the system's library path, and then under each root that is not empty.
+local function under_roots(roots, names)
   local files = tables.merge(names)
-  for _, root in ipairs { setting("CUDA_HOME") or "", setting("CUDA_PATH") or "", "/usr/local/cuda" } do
+  for _, root in ipairs(roots) do
     for _, name in ipairs(root ~= "" and names or {}) do
       files[#files + 1] = root .. "/lib64/" .. name
       files[#files + 1] = root .. "/lib/" .. name
@@ -39,6 +39,10 @@ local function in_toolkit(names)
   end
   return files
 end
+
+-- The places where the back ends look for NVRTC and for HIP's runtime.
+local CUDA_ROOTS = { setting("CUDA_HOME") or "", setting("CUDA_PATH") or "", "/usr/local/cuda" }
+local ROCM_ROOTS = { setting("ROCM_PATH") or "", "/opt/rocm" }
 
 -- Each line has the first value, and then names for it and those that follow.
 local function enumerations(prefix, text)
@@ -80,7 +84,7 @@ KNOWN.openblas = {
 
 -- Kernels share the handle, so none may depend on the pointer mode that another left in it.
 KNOWN.cublas =
-  tables.merge(in_toolkit { "libcublas.so.13", "libcublas.so.12", "libcublas.so.11" }, {
+  tables.merge(under_roots(CUDA_ROOTS, { "libcublas.so.13", "libcublas.so.12", "libcublas.so.11" }), {
     open = "void *handle; cublasCreate_v2(&handle); cublasSetStream_v2(handle, stream)",
     before = "cublasSetPointerMode_v2(handle, CUBLAS_POINTER_MODE_HOST)",
     close = "cublasDestroy_v2(handle)",
@@ -89,7 +93,7 @@ KNOWN.cublas =
   })
 
 -- It links cuBLAS, whose functions are found through it.
-KNOWN.cusolver = tables.merge(in_toolkit { "libcusolver.so.12", "libcusolver.so.11" }, {
+KNOWN.cusolver = tables.merge(under_roots(CUDA_ROOTS, { "libcusolver.so.12", "libcusolver.so.11" }), {
   open = [[
     void *handle; cusolverDnCreate(&handle); cusolverDnSetStream(handle, stream);
     void *blas; cublasCreate_v2(&blas); cublasSetStream_v2(blas, stream)]],
@@ -97,6 +101,25 @@ KNOWN.cusolver = tables.merge(in_toolkit { "libcusolver.so.12", "libcusolver.so.
   close = "cublasDestroy_v2(blas); cusolverDnDestroy(handle)",
   status = true,
   constants = CUBLAS_CONSTANTS,
+})
+
+-- Version 3 belongs to ROCm 7, 2 to ROCm 6, and the others to ROCm 5.
+local HIPBLAS_FILES = { "libhipblas.so.3", "libhipblas.so.2", "libhipblas.so.1", "libhipblas.so.0" }
+
+KNOWN.hipblas = tables.merge(under_roots(ROCM_ROOTS, HIPBLAS_FILES), {
+  open = "void *handle; hipblasCreate(&handle); hipblasSetStream(handle, stream)",
+  before = "hipblasSetPointerMode(handle, HIPBLAS_POINTER_MODE_HOST)",
+  close = "hipblasDestroy(handle)",
+  status = "hipblasStatusToString",
+  constants = enumerations(
+    "HIPBLAS_",
+    [[
+    111 OP_N OP_T OP_C
+    121 FILL_MODE_UPPER FILL_MODE_LOWER
+    131 DIAG_NON_UNIT DIAG_UNIT
+    141 SIDE_LEFT SIDE_RIGHT
+    0 POINTER_MODE_HOST POINTER_MODE_DEVICE]]
+  ),
 })
 
 KNOWN.clblast = {

@@ -1,5 +1,6 @@
 -- Finds where each version of a kernel comes from: the keys given, or else IRIS's default files.
 local Unit = require "iris.kernel.unit"
+local binary_files = require "iris.kernel.binary"
 local dialects = require "iris.kernel.dialects"
 local files = require "iris.kernel.files"
 local libraries = require "iris.kernel.libraries"
@@ -20,6 +21,7 @@ local tables = require "iris.kernel.tables"
 local OPENCL = { name = "opencl", dialect = dialects.opencl, sources = ".cl", binaries = ".so" }
 local CUDA =
   { name = "cuda", dialect = dialects.cuda, sources = ".cu .cuh", binaries = ".ptx .cubin .so" }
+local HIP = { name = "hip", dialect = dialects.hip, sources = ".hip.cpp .hip", binaries = ".hsaco .co .so" }
 local OPENMP = { name = "openmp", dialect = dialects.c, sources = ".c .h", binaries = ".so" }
 
 local DEFAULT_FILES = {
@@ -27,6 +29,8 @@ local DEFAULT_FILES = {
   { backend = OPENCL, variable = "HOST2OPENCL", binary = "kernel.host2opencl.so" },
   { backend = CUDA, variable = "HOST2CUDA", binary = "kernel.host2cuda.so" },
   { backend = CUDA, variable = "CUDA", source = "kernel.cu", binary = "kernel.ptx" },
+  { backend = HIP, variable = "HOST2HIP", binary = "kernel.host2hip.so" },
+  { backend = HIP, variable = "HIP", source = "kernel.hip.cpp", binary = "kernel.hip" },
   {
     backend = OPENMP,
     variable = "OPENMP",
@@ -44,8 +48,17 @@ end
 
 -- Returns the path without its extension, if that is one of those listed.
 local function stem_of(path, extensions)
-  local stem, extension = path:gsub("%.so[.%d]*$", ".so"):match("^(.*)(%.%w+)$")
-  return stem and tables.set(extensions)[extension:lower()] and stem
+  path = path:gsub("%.so[.%d]*$", ".so")
+  for extension in extensions:gmatch("%S+") do
+    if path:sub(-#extension):lower() == extension then
+      return path:sub(1, -#extension - 1)
+    end
+  end
+end
+
+-- To IRIS a .hip file is a code object, and to hipcc it is source.
+local function hip_form(path)
+  return stem_of(path, ".hip") and (binary_files.is_code_object(read(path)) and "binary" or "source")
 end
 
 local function source_origin(backend, request, text, name)
@@ -66,14 +79,16 @@ end
 
 local function source_beside(backend, stem)
   for extension in backend.sources:gmatch("%S+") do
-    if files.exists(stem .. extension) then
-      return stem .. extension
+    local path = stem .. extension
+    if files.exists(path) and hip_form(path) ~= "binary" then
+      return path
     end
   end
 end
 
 local function file_origin(backend, request, path)
   local stem = stem_of(path, backend.binaries)
+    or backend == HIP and hip_form(path) == "binary" and stem_of(path, ".hip")
   if stem then
     local source = not request.signature and source_beside(backend, stem) or nil
     return binary_origin(backend, request, path, source)
@@ -111,7 +126,7 @@ end
 -- file= is OpenCL C, unless its extension belongs to another back end.
 local function main_origin(request)
   local path = request.file
-  for _, backend in ipairs(path and { OPENMP, CUDA } or {}) do
+  for _, backend in ipairs(path and { OPENMP, CUDA, HIP } or {}) do
     if stem_of(path, backend.sources) or stem_of(path, backend.binaries) then
       if request[backend.name] then
         fail("file= and %s= both give a version for %s", backend.name, backend.name)
@@ -139,7 +154,10 @@ local function default_origin(default, request)
   local source, source_chosen = default_path("IRIS_KERNEL_SRC_" .. default.variable, default.source)
   local binary, binary_chosen = default_path("IRIS_KERNEL_BIN_" .. default.variable, default.binary)
   if binary and (not source or binary_chosen and not source_chosen) then
-    return binary_origin(default.backend, request, binary, source)
+    if hip_form(binary) ~= "source" then
+      return binary_origin(default.backend, request, binary, source)
+    end
+    source = binary
   end
   local origin = source and source_origin(default.backend, request, read(source), source)
   return origin and default.backend == OPENCL and portable(origin) or origin
@@ -165,14 +183,14 @@ end
 ---@return iris.kernel.Origin[]
 return function(request)
   local origins = { (request.source or request.file) and main_origin(request) or nil }
-  for _, backend in ipairs({ OPENCL, CUDA, OPENMP }) do
+  for _, backend in ipairs({ OPENCL, CUDA, HIP, OPENMP }) do
     local given = request[backend.name]
     origins[#origins + 1] = given and keyed_origin(backend, request, given)
   end
   if origins[1] then
     return origins
-  elseif request.hip or request.levelzero then
-    fail("there is no version for openmp, cuda or opencl, the back ends of this release")
+  elseif request.levelzero then
+    fail("there is no version for openmp, cuda, hip or opencl, the back ends of this release")
   elseif not request.name then
     fail("a kernel needs source=, file=, a back end's key or name=")
   end

@@ -1,4 +1,4 @@
--- OpenCL C as CUDA C++ for NVRTC: a work-item is a thread, and a work-group a block.
+-- OpenCL C as CUDA C++, for NVRTC and hiprtc: a work-item is a thread, and a work-group a block.
 local Writer = require "iris.kernel.writer"
 local types = require "iris.kernel.types"
 
@@ -14,9 +14,8 @@ local TARGET = {
   unrolls = true,
 }
 
--- The struct is irt_grid, from <iris/backend.h>. Warnings about our own code would bury errors.
+-- The struct is irt_grid, from <iris/backend.h>.
 local PRELUDE = [[
-#pragma nv_diag_suppress 177, 186, 550
 struct iris_item {
   unsigned long size[3], offset[3], first_group[3], first_id[3], sure_end;
   unsigned dims;
@@ -46,6 +45,35 @@ local AWAIT = [[
 
 local SCRATCH = "extern __shared__ __align__(16) char iris_scratch[];\n"
 
+-- ROCm 5 has no atomic minimum or maximum of signed 64-bit integers. Where there is one, it is
+-- preferred to a template.
+local MISSING_ATOMICS = [[
+#ifdef __AMDGCN__
+#define IRIS_ATOMIC(name, replaces) template <class T> static __device__ T name(T *p, T x) { \
+    typedef unsigned long long word; \
+    T old = *(volatile T *)p, seen; \
+    while (x replaces old && (seen = atomicCAS((word *)p, (word)old, (word)x)) != old) old = seen; \
+    return old; \
+  }
+IRIS_ATOMIC(atomicMin, <)
+IRIS_ATOMIC(atomicMax, >)
+#endif
+]]
+
+-- Warnings about our own code would bury errors, so each prelude starts by silencing them.
+local COMPILERS = {
+  cuda = {
+    prelude = "#pragma nv_diag_suppress 177, 186, 550\n" .. PRELUDE,
+    designators = "--std=c++20",
+    no_contraction = "--fmad=false",
+  },
+  hip = {
+    prelude = '#pragma clang diagnostic ignored "-Weverything"\n' .. MISSING_ATOMICS .. PRELUDE,
+    designators = "-std=c++20",
+    no_contraction = "-ffp-contract=off",
+  },
+}
+
 local methods = {}
 
 function methods:shared_variable(variable)
@@ -53,7 +81,7 @@ function methods:shared_variable(variable)
 end
 
 ---@param functions iris.kernel.Function[] the kernel is the last
----@param options {entry: string, contracts: boolean}
+---@param options {backend: "cuda"|"hip", entry: string, contracts: boolean}
 ---@return string code
 ---@return string[] options
 return function(functions, options)
@@ -82,7 +110,8 @@ return function(functions, options)
     KERNEL = writer:name(kernel),
     ARGUMENTS = table.concat(arguments),
   })
-  local flags = { writer.has_designators and "--std=c++20" or nil }
-  flags[#flags + 1] = not options.contracts and "--fmad=false" or nil
-  return writer:program(PRELUDE, scratch, entry), flags
+  local compiler = COMPILERS[options.backend]
+  local flags = { writer.has_designators and compiler.designators or nil }
+  flags[#flags + 1] = not options.contracts and compiler.no_contraction or nil
+  return writer:program(compiler.prelude, scratch, entry), flags
 end

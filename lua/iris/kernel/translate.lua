@@ -7,6 +7,7 @@ local problem = require "iris.kernel.problem"
 local TARGETS = {
   openmp = require "iris.kernel.target_host",
   cuda = require "iris.kernel.target_cuda",
+  hip = require "iris.kernel.target_cuda",
 }
 
 -- Returns whether a * b + c may be fused. Other pragmas are hints, or enable what is always on.
@@ -44,11 +45,11 @@ end
 return function(unit, kernel)
   local entry = "iris_kernel_" .. Writer.ascii(kernel.name)
   local functions, unparsed
-  local function generate(target)
+  local function generate(backend)
     local contracts = read_pragmas(unit.parser.pragmas)
-    local code, options = target(
+    local code, options = TARGETS[backend](
       functions,
-      { entry = entry, contracts = contracts, uses_groups = unit:uses_groups(kernel) }
+      { backend = backend, entry = entry, contracts = contracts, uses_groups = unit:uses_groups(kernel) }
     )
     return { code = code, options = options }
   end
@@ -60,7 +61,7 @@ return function(unit, kernel)
     end
     local version, failure = nil, unparsed
     if functions then
-      version, failure = problem.catch(generate, TARGETS[backend])
+      version, failure = problem.catch(generate, backend)
     end
     if failure and failure.unsupported then
       return nil, tostring(failure)

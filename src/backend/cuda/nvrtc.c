@@ -20,16 +20,8 @@ enum { OLDEST_MAJOR = 11, MOST_ARCHS = 128, FIRST_ARCH_THAT_AWAITS = 90 };
   X("stdio.h", "")                                                                                 \
   X("stdlib.h", "")                                                                                \
   X("string.h", "")                                                                                \
-  X("math.h", "#pragma once\n"                                                                     \
-              "#define INFINITY __int_as_float(0x7f800000)\n"                                      \
-              "#define NAN __int_as_float(0x7fffffff)\n"                                           \
-              "#define M_E 2.71828182845904523536\n"                                               \
-              "#define M_PI 3.14159265358979323846\n")                                             \
-  X("stdint.h", "typedef signed char int8_t; typedef unsigned char uint8_t;\n"                     \
-                "typedef short int16_t; typedef unsigned short uint16_t;\n"                        \
-                "typedef int int32_t; typedef unsigned uint32_t;\n"                                \
-                "typedef long long int64_t, intptr_t;\n"                                           \
-                "typedef unsigned long long uint64_t, uintptr_t;\n")
+  X("math.h", SIMT_MATH_H)                                                                         \
+  X("stdint.h", SIMT_STDINT_H)
 
 static const char *const header_names[] = {STANDARD_HEADERS(SIMT_HEADER_NAME)};
 static const char *const header_texts[] = {STANDARD_HEADERS(SIMT_HEADER_TEXT)};

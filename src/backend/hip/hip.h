@@ -19,18 +19,27 @@ typedef struct hip_driver {
   hipError_t (*get_properties)(hipDeviceProp_t *properties, int device);
 } hip_driver;
 
-static inline const hip_driver *hip_driver_of(const simt_driver *driver) { return (const hip_driver *)driver; }
+static inline const hip_driver *hip_driver_of(const simt_driver *driver) {
+  return (const hip_driver *)driver;
+}
 
-static inline const hip_api *hip_api_of(const simt_context *context) { return &hip_driver_of(context->driver)->api; }
+static inline const hip_api *hip_api_of(const simt_context *context) {
+  return &hip_driver_of(context->driver)->api;
+}
 
 /* memory.c */
 hipError_t hip_allocate(const simt_context *context, size_t bytes, void **address);
 void hip_release(const simt_context *context, void *address);
 hipError_t hip_copy_row(const simt_stream *stream, const irt_copy *copy);
 hipError_t hip_copy_box(const simt_stream *stream, const irt_copy *copy);
-hipError_t hip_set(const simt_stream *stream, void *start, size_t count, const simt_pattern *pattern, size_t size);
+hipError_t hip_set(const simt_stream *stream, void *start, size_t count,
+                   const simt_pattern *pattern, size_t size);
+
+/* bundle.c */
+bool hip_is_truncated(const blob *image);
 
 /* hiprtc.c */
-irt_status hip_find_compiler(const simt_context *context, const irt_kernel_version *version, simt_compiler *compiler);
+irt_status hip_find_compiler(const simt_context *context, const irt_kernel_version *version,
+                             simt_compiler *compiler);
 
 #endif

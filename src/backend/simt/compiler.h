@@ -39,6 +39,20 @@ struct simt_compiler {
   bool awaits_predecessor;
 };
 
+/* What both compilers lack of these headers. They have the functions. */
+#define SIMT_MATH_H                                                                                \
+  "#pragma once\n"                                                                                 \
+  "#define INFINITY __int_as_float(0x7f800000)\n"                                                  \
+  "#define NAN __int_as_float(0x7fffffff)\n"                                                       \
+  "#define M_E 2.71828182845904523536\n"                                                           \
+  "#define M_PI 3.14159265358979323846\n"
+#define SIMT_STDINT_H                                                                              \
+  "typedef signed char int8_t; typedef unsigned char uint8_t;\n"                                   \
+  "typedef short int16_t; typedef unsigned short uint16_t;\n"                                      \
+  "typedef int int32_t; typedef unsigned uint32_t;\n"                                              \
+  "typedef long long int64_t, intptr_t;\n"                                                         \
+  "typedef unsigned long long uint64_t, uintptr_t;\n"
+
 /* For lists of headers, as X(name, text). */
 #define SIMT_HEADER_NAME(name, text) (name),
 #define SIMT_HEADER_TEXT(name, text) (text),

@@ -31,7 +31,7 @@ static simt_result inspect_device(const simt_driver *driver, int ordinal, simt_d
   simt_result error = calls->device_at(&device->handle, ordinal);
   if (!error) error = calls->device_name(hardware->model, sizeof hardware->model, device->handle);
   if (!error) error = calls->device_memory(&memory, device->handle);
-  if (!error && calls->device_uuid) error = calls->device_uuid(&uuid, device->handle);
+  if (!error) error = calls->device_uuid(&uuid, device->handle);
   hardware->kind = "gpu";
   hardware->memory = memory;
   hardware->takes_offsets = true;
@@ -51,10 +51,10 @@ static irt_status no_gpu(const simt_vendor *vendor) {
 static irt_status find_devices(simt_driver *driver) {
   const simt_calls *calls = &driver->calls;
   int count = 0;
-  simt_result error = calls->init(0);
-  if (!error) error = calls->version(&driver->version);
+  simt_result error = calls->init ? calls->init(0) : SIMT_SUCCESS;
   if (!error) error = calls->device_count(&count);
   if (error == SIMT_NO_DEVICE || (!error && count == 0)) return no_gpu(driver->vendor);
+  if (!error) error = calls->version(&driver->version);
   driver->count = (unsigned)min_size((size_t)count, IRT_MAX_DEVICES);
   for (unsigned i = 0; i < driver->count && !error; i++)
     error = inspect_device(driver, (int)i, &driver->devices[i]);

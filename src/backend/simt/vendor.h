@@ -15,12 +15,12 @@ typedef struct simt_compiler simt_compiler;
 
 /* The driver's own functions, where both vendors' take the same parameters. */
 typedef struct simt_calls {
-  simt_result (*init)(unsigned flags);
+  simt_result (*init)(unsigned flags); /* optional */
   simt_result (*version)(int *version);
   simt_result (*device_count)(int *count);
   simt_result (*device_at)(int *device, int ordinal);
   simt_result (*device_name)(char *name, int size, int device);
-  simt_result (*device_uuid)(native_uuid *uuid, int device); /* optional */
+  simt_result (*device_uuid)(native_uuid *uuid, int device);
   simt_result (*device_memory)(size_t *bytes, int device);
   simt_result (*device_attribute)(int *value, unsigned attribute, int device);
   simt_result (*device_reaches)(int *can, int device, int peer);

@@ -65,7 +65,7 @@ typedef struct irt_policy irt_policy;
 typedef uint64_t irt_device_set;
 
 typedef struct irt_arch {
-  const char *name; /* "openmp", "cuda" or "opencl"; any other is reported as absent */
+  const char *name; /* "openmp", "cuda", "hip" or "opencl"; any other is reported as absent */
   unsigned copies;  /* show each device this often, each with memory of its own */
 } irt_arch;
 

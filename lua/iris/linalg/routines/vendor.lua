@@ -1,5 +1,5 @@
--- The routines as calls of OpenBLAS, cuBLAS, cuSOLVER and CLBlast, with the parameters of
--- portable.lua. LAPACK and NVIDIA's libraries are column-major, and so see each matrix transposed.
+-- The routines as calls of OpenBLAS, cuBLAS, cuSOLVER, hipBLAS and CLBlast, with the parameters of
+-- portable.lua. All but CBLAS and CLBlast are column-major, and so see each matrix transposed.
 
 -- {T}, {t} and {S} are the element type and its letter. {flag?yes:no} chooses by the form, and
 -- {alpha} is a scalar as the library takes it.
@@ -97,6 +97,11 @@ local function expand(template, library, element, form, indirect)
   return library == "cublas" and indirect and FROM_DEVICE .. text or text
 end
 
+-- hipBLAS has cuBLAS's functions and constants, under its own names.
+local function for_hipblas(call)
+  return (call:gsub("cublas(%w+)_v2", "hipblas%1"):gsub("CUBLAS_", "HIPBLAS_"))
+end
+
 ---The keys of iris.kernel that give a routine its vendors' versions.
 ---@param routine string
 ---@param element string
@@ -109,6 +114,9 @@ return function(routine, element, form, indirect)
     if not (indirect and library == "clblast") then
       local call = expand(template, library, element, form, indirect)
       versions[BACKENDS[library]] = { library = library, call = call }
+      if library == "cublas" then
+        versions.hip = { library = "hipblas", call = for_hipblas(call) }
+      end
     end
   end
   return versions

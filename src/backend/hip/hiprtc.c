@@ -1,0 +1,100 @@
+/* Finds the hiprtc that belongs to the runtime. */
+#include "backend/hip/hip.h"
+
+#include <dlfcn.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Files written for hipcc include C's headers, and the system's clash with what hiprtc has built
+ * in. An empty one would crash it. */
+#define STANDARD_HEADERS(X)                                                                        \
+  X("hip/hip_runtime.h",                                                                           \
+    "#include <assert.h>\n#include <math.h>\n#include <stddef.h>\n#include <stdint.h>\n")          \
+  X("assert.h",                                                                                    \
+    "#ifndef assert\n#define assert(condition) ((condition) ? (void)0 : abort())\n#endif\n")       \
+  X("stddef.h", "#ifndef NULL\n#define NULL nullptr\n#endif\n")                                    \
+  X("stdio.h", "#include <stddef.h>\n")                                                            \
+  X("stdlib.h", "#include <stddef.h>\n")                                                           \
+  X("string.h", "#include <stddef.h>\n")                                                           \
+  X("math.h", SIMT_MATH_H)                                                                         \
+  X("stdint.h", SIMT_STDINT_H)
+
+static const char *const header_names[] = {STANDARD_HEADERS(SIMT_HEADER_NAME)};
+static const char *const header_texts[] = {STANDARD_HEADERS(SIMT_HEADER_TEXT)};
+
+static const char *const option_variables[] = {"HIPRTC_COMPILE_OPTIONS_APPEND",
+                                               "HIPRTC_LINK_OPTIONS_APPEND",
+                                               "AMD_COMGR_DRIVER_OPTIONS_APPEND"};
+
+typedef struct hiprtc_api {
+  HIPRTC_FUNCTIONS(LIBRARY_MEMBER)
+} hiprtc_api;
+
+static bool bind_hiprtc(void *library, hiprtc_api *api) {
+  static const char *const names[] = {HIPRTC_FUNCTIONS(LIBRARY_NAME)};
+  return !library_bind(library, names, COUNT_OF(names), api);
+}
+
+static bool try_library(const char *name, hiprtc_api *api) {
+  void *library = library_open(name);
+  if (!library) return false;
+  bool complete = bind_hiprtc(library, api);
+  dlclose(library);
+  return complete;
+}
+
+/* Early in ROCm 5 it is inside the runtime. */
+static irt_status find_hiprtc(const hip_driver *driver, const char *folder, hiprtc_api *api) {
+  file_path name, beside;
+  path_format(name, "libhiprtc.so.%d", driver->major);
+  path_format(beside, "%s/%s", folder, name);
+  if (try_library(beside, api) || try_library(name, api) || bind_hiprtc(driver->library, api))
+    return IRT_OK;
+  return irt_fail(IRT_BUILD_FAILED,
+                  "HIP source needs hiprtc, and no %s was found in %s or on the library path", name,
+                  folder);
+}
+
+static simt_compiler_calls calls_of(const hiprtc_api *api) {
+  return (simt_compiler_calls){.error_text = api->hiprtcGetErrorString,
+                               .create = api->hiprtcCreateProgram,
+                               .destroy = api->hiprtcDestroyProgram,
+                               .add_name = api->hiprtcAddNameExpression,
+                               .compile = api->hiprtcCompileProgram,
+                               .symbol_of = api->hiprtcGetLoweredName,
+                               .log_size = api->hiprtcGetProgramLogSize,
+                               .log = api->hiprtcGetProgramLog,
+                               .code_size = api->hiprtcGetCodeSize,
+                               .code = api->hiprtcGetCode};
+}
+
+static void choose_options(const simt_device *device, const char *folder, bool native,
+                           simt_compiler *compiler) {
+  size_t count = 0;
+  path_format(compiler->options[count++], "--gpu-architecture=%s", device->arch.name);
+  file_path headers;
+  if (native && path_format(headers, "%s/../include/hip", folder) && access(headers, R_OK) == 0)
+    path_format(compiler->options[count++], "-I%s/../include", folder);
+  compiler->option_count = count;
+}
+
+irt_status hip_find_compiler(const simt_context *context, const irt_kernel_version *version,
+                             simt_compiler *compiler) {
+  const hip_driver *driver = hip_driver_of(context->driver);
+  file_path runtime;
+  path_format(runtime, "%s", library_path((const void *)driver->api.hipMalloc));
+  const char *folder = dirname(runtime);
+  hiprtc_api api = {0};
+  TRY(find_hiprtc(driver, folder, &api));
+  const char *loaded = library_path((const void *)api.hiprtcCreateProgram);
+  if (!realpath(loaded, compiler->path)) path_format(compiler->path, "%s", loaded);
+  compiler->title = "hiprtc";
+  compiler->source_name = "kernel.hip";
+  compiler->calls = calls_of(&api);
+  compiler->header_names = SIMT_WORDS(header_names);
+  compiler->header_texts = SIMT_WORDS(header_texts);
+  compiler->variables = SIMT_WORDS(option_variables);
+  choose_options(context->device, folder, version->form == IRT_FORM_SOURCE, compiler);
+  return IRT_OK;
+}
