@@ -2,15 +2,13 @@
 
 #include "mark.h"
 #include "raise.h"
+#include "version.h"
 
-#include "backend/foreign/step.h"
-
-#include <stdio.h>
 #include <string.h>
 
 const struct kind program_kind = {"iris.program", "a kernel"};
 
-/* These read the table on top of the stack. iris.kernel.describe documents its fields. */
+/* Reads the table on top of the stack. iris.kernel.describe documents its fields. */
 
 static struct param read_param(lua_State *L) {
   const char *kind = string_field(L, -1, "kind");
@@ -27,94 +25,10 @@ static struct param read_param(lua_State *L) {
   return param;
 }
 
-static irt_form read_form(lua_State *L) {
-  const char *form = string_field(L, -1, "form");
-  if (strcmp(form, "translated") == 0) return IRT_FORM_TRANSLATED;
-  if (strcmp(form, "binary") == 0) return IRT_FORM_BINARY;
-  if (strcmp(form, "calls") == 0) return IRT_FORM_CALLS;
-  return strcmp(form, "library") == 0 ? IRT_FORM_LIBRARY : IRT_FORM_SOURCE;
-}
-
-/* Puts the array beneath the table, to keep it alive. */
-static void read_options(lua_State *L, irt_kernel_version *version) {
-  lua_getfield(L, -1, "options");
-  size_t count = raw_length(L, -1);
-  const char **options = push_bare_userdata(L, count * sizeof *options);
-  lua_insert(L, -3);
-  for (size_t i = 0; i < count; i++) {
-    push_item(L, -1, i + 1);
-    options[i] = lua_tostring(L, -1);
-    lua_pop(L, 1);
-  }
-  lua_pop(L, 1);
-  version->options = options;
-  version->option_count = count;
-}
-
-static double number_field(lua_State *L, const char *key) {
-  lua_getfield(L, -1, key);
-  double number = lua_tonumber(L, -1);
-  lua_pop(L, 1);
-  return number;
-}
-
-static foreign_operation read_operation(lua_State *L) {
-#define NAME(operation) #operation,
-  static const char *const names[] = {FOREIGN_OPERATIONS(NAME) NULL};
-#undef NAME
-  lua_getfield(L, -1, "operation");
-  foreign_operation operation = luaL_checkoption(L, -1, NULL, names);
-  lua_pop(L, 1);
-  return operation;
-}
-
-static foreign_step read_step(lua_State *L) {
-  foreign_step step = {.operation = read_operation(L),
-                       .number = number_field(L, "number"),
-                       .a = (uint16_t)number_field(L, "a"),
-                       .b = (uint16_t)number_field(L, "b")};
-  const char *type = string_field(L, -1, "type"), *symbol = string_field(L, -1, "symbol");
-  const struct element_type *element = type ? find_element_type(type) : NULL;
-  step.kind = element ? element->kind : IRT_PARAM_BUFFER;
-  if (type) step.size = element ? (uint32_t)element->size : sizeof(void *);
-  if (symbol) snprintf(step.symbol, sizeof step.symbol, "%s", symbol);
-  return step;
-}
-
-/* Like read_options. */
-static void read_steps(lua_State *L, irt_kernel_version *version) {
-  lua_getfield(L, -1, "steps");
-  size_t count = raw_length(L, -1);
-  foreign_step *steps = push_bare_userdata(L, count * sizeof *steps);
-  lua_insert(L, -3);
-  for (size_t i = 0; i < count; i++) {
-    push_item(L, -1, i + 1);
-    steps[i] = read_step(L);
-    lua_pop(L, 1);
-  }
-  lua_pop(L, 1);
-  version->code = (const char *)steps;
-  version->code_size = count * sizeof *steps;
-}
-
-static irt_kernel_version read_version(lua_State *L) {
-  irt_kernel_version version = {.backend = string_field(L, -1, "backend"),
-                                .form = read_form(L),
-                                .entry = string_field(L, -1, "entry"),
-                                .path = string_field(L, -1, "path"),
-                                .takes_range = boolean_field(L, -1, "takes_range")};
-  lua_getfield(L, -1, "code");
-  version.code = lua_tolstring(L, -1, &version.code_size);
-  lua_pop(L, 1);
-  read_options(L, &version);
-  if (version.form == IRT_FORM_CALLS) read_steps(L, &version);
-  return version;
-}
-
 /* Leaves the arrays that `desc` points to on the stack. */
 static void read_versions(lua_State *L, int list, irt_kernel_desc *desc) {
   size_t count = raw_length(L, list);
-  luaL_checkstack(L, 2 * (int)count + LUA_MINSTACK, "a kernel's versions");
+  luaL_checkstack(L, VERSION_ARRAYS * (int)count + LUA_MINSTACK, "a kernel's versions");
   irt_kernel_version *versions = push_bare_userdata(L, count * sizeof *versions);
   for (size_t i = 0; i < count; i++) {
     push_item(L, list, i + 1);

@@ -38,3 +38,5 @@ $(doubles)/device/runtime.o: spec/doubles/gpu/device/runtime.c spec/doubles/gpu/
 
 $(doubles)/device/%: spec/doubles/gpu/device/%
 	install -D -m 644 $< $@
+
+-include $(wildcard spec/doubles/*/double.mk)

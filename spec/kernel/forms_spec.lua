@@ -82,7 +82,7 @@ describe("files", function()
       )
       assert.same({ cuda = "source" }, forms(support.describe { file = dir .. "/k.cu" }))
       assert.matches(
-        "cuda cannot use .*k.cl: .* end in .cu .cuh .ptx .cubin$",
+        "cuda cannot use .*k.cl: .* end in .cu .cuh .ptx .cubin .so$",
         rejection { cuda = dir .. "/k.cl" }
       )
     end)
@@ -209,7 +209,7 @@ describe("a name alone", function()
   it("says where it looked", function()
     with_files({}, function(dir)
       assert.matches(
-        "has none of kernel.cl, kernel.cu,",
+        "has none of kernel.cl, .*kernel.cu,",
         lookup("k", { env = { IRIS_KERNEL_DIR = dir } })
       )
     end)

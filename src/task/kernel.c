@@ -17,6 +17,10 @@ static irt_status check_param(const irt_kernel_desc *desc, size_t index) {
 
 static const char *missing_field(const irt_kernel_version *version) {
   if (!version->backend) return "backend";
+  for (size_t i = 0; i < version->prebuilt_count; i++) {
+    const irt_prebuilt *built = &version->prebuilt[i];
+    if (!built->target || !built->symbol || !built->code) return "prebuilt target, symbol or code";
+  }
   if (version->form == IRT_FORM_FUNCTION) return version->function ? NULL : "function";
   if (version->form == IRT_FORM_LIBRARY) return version->path ? NULL : "path";
   if (version->form == IRT_FORM_CALLS && !version->path) return "path";
@@ -68,6 +72,19 @@ static const char *const *pack_words(struct packer *packer, const char *const *w
   return packed;
 }
 
+static const irt_prebuilt *pack_prebuilt(struct packer *packer, const irt_prebuilt *list,
+                                         size_t count) {
+  irt_prebuilt *packed = pack(packer, list, count * sizeof *list);
+  for (size_t i = 0; i < count; i++) {
+    irt_prebuilt built = list[i];
+    built.target = pack_text(packer, built.target);
+    built.symbol = pack_text(packer, built.symbol);
+    built.code = pack(packer, built.code, built.size);
+    if (packed) packed[i] = built;
+  }
+  return packed;
+}
+
 static irt_kernel_version pack_version(struct packer *packer, irt_kernel_version version,
                                        const char *kernel_name) {
   if (version.code && !version.code_size) version.code_size = strlen(version.code);
@@ -76,6 +93,7 @@ static irt_kernel_version pack_version(struct packer *packer, irt_kernel_version
   version.code = pack(packer, version.code, version.code_size);
   version.path = pack_text(packer, version.path);
   version.options = pack_words(packer, version.options, version.option_count);
+  version.prebuilt = pack_prebuilt(packer, version.prebuilt, version.prebuilt_count);
   return version;
 }
 

@@ -17,7 +17,8 @@ end
 ---@param bytes string
 ---@return boolean
 function binary.is_code_object(bytes)
-  return (bytes:find("^\127ELF") or bytes:find("^__CLANG_OFFLOAD_BUNDLE__") or bytes:find("^CCOB")) ~= nil
+  return (bytes:find("^\127ELF") or bytes:find("^__CLANG_OFFLOAD_BUNDLE__") or bytes:find("^CCOB"))
+    ~= nil
 end
 
 -- Each kernel has a descriptor, named after it. Only the runtime can look inside a compressed bundle.

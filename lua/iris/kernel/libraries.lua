@@ -83,25 +83,28 @@ KNOWN.openblas = {
 }
 
 -- Kernels share the handle, so none may depend on the pointer mode that another left in it.
-KNOWN.cublas =
-  tables.merge(under_roots(CUDA_ROOTS, { "libcublas.so.13", "libcublas.so.12", "libcublas.so.11" }), {
+KNOWN.cublas = tables.merge(
+  under_roots(CUDA_ROOTS, { "libcublas.so.13", "libcublas.so.12", "libcublas.so.11" }),
+  {
     open = "void *handle; cublasCreate_v2(&handle); cublasSetStream_v2(handle, stream)",
     before = "cublasSetPointerMode_v2(handle, CUBLAS_POINTER_MODE_HOST)",
     close = "cublasDestroy_v2(handle)",
     status = "cublasGetStatusString",
     constants = CUBLAS_CONSTANTS,
-  })
+  }
+)
 
 -- It links cuBLAS, whose functions are found through it.
-KNOWN.cusolver = tables.merge(under_roots(CUDA_ROOTS, { "libcusolver.so.12", "libcusolver.so.11" }), {
-  open = [[
+KNOWN.cusolver =
+  tables.merge(under_roots(CUDA_ROOTS, { "libcusolver.so.12", "libcusolver.so.11" }), {
+    open = [[
     void *handle; cusolverDnCreate(&handle); cusolverDnSetStream(handle, stream);
     void *blas; cublasCreate_v2(&blas); cublasSetStream_v2(blas, stream)]],
-  before = "cublasSetPointerMode_v2(blas, CUBLAS_POINTER_MODE_HOST)",
-  close = "cublasDestroy_v2(blas); cusolverDnDestroy(handle)",
-  status = true,
-  constants = CUBLAS_CONSTANTS,
-})
+    before = "cublasSetPointerMode_v2(blas, CUBLAS_POINTER_MODE_HOST)",
+    close = "cublasDestroy_v2(blas); cusolverDnDestroy(handle)",
+    status = true,
+    constants = CUBLAS_CONSTANTS,
+  })
 
 -- Version 3 belongs to ROCm 7, 2 to ROCm 6, and the others to ROCm 5.
 local HIPBLAS_FILES = { "libhipblas.so.3", "libhipblas.so.2", "libhipblas.so.1", "libhipblas.so.0" }

@@ -21,7 +21,8 @@ local tables = require "iris.kernel.tables"
 local OPENCL = { name = "opencl", dialect = dialects.opencl, sources = ".cl", binaries = ".so" }
 local CUDA =
   { name = "cuda", dialect = dialects.cuda, sources = ".cu .cuh", binaries = ".ptx .cubin .so" }
-local HIP = { name = "hip", dialect = dialects.hip, sources = ".hip.cpp .hip", binaries = ".hsaco .co .so" }
+local HIP =
+  { name = "hip", dialect = dialects.hip, sources = ".hip.cpp .hip", binaries = ".hsaco .co .so" }
 local OPENMP = { name = "openmp", dialect = dialects.c, sources = ".c .h", binaries = ".so" }
 
 local DEFAULT_FILES = {
@@ -58,7 +59,8 @@ end
 
 -- To IRIS a .hip file is a code object, and to hipcc it is source.
 local function hip_form(path)
-  return stem_of(path, ".hip") and (binary_files.is_code_object(read(path)) and "binary" or "source")
+  return stem_of(path, ".hip")
+    and (binary_files.is_code_object(read(path)) and "binary" or "source")
 end
 
 local function source_origin(backend, request, text, name)

@@ -47,10 +47,12 @@ return function(unit, kernel)
   local functions, unparsed
   local function generate(backend)
     local contracts = read_pragmas(unit.parser.pragmas)
-    local code, options = TARGETS[backend](
-      functions,
-      { backend = backend, entry = entry, contracts = contracts, uses_groups = unit:uses_groups(kernel) }
-    )
+    local code, options = TARGETS[backend](functions, {
+      backend = backend,
+      entry = entry,
+      contracts = contracts,
+      uses_groups = unit:uses_groups(kernel),
+    })
     return { code = code, options = options }
   end
   return function(backend)

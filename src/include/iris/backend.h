@@ -117,6 +117,11 @@ typedef struct irt_backend {
                       irt_program_traits *traits);
   void (*discard)(void *context, void *program);
 
+  /* Optional, and called with no driver loaded: compiles for `built->target`, and sets the rest of
+   * `built`. Its code and symbol come from malloc. */
+  irt_status (*compile)(const irt_backend_config *config, const irt_kernel_desc *kernel,
+                        const irt_kernel_version *version, irt_prebuilt *built);
+
   /* A back end that works in host memory on the calling thread fills this slot and none below. */
   irt_status (*run)(void *program, const irt_launch *launch);
 

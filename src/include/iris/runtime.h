@@ -204,6 +204,14 @@ typedef enum irt_form {
   IRT_FORM_CALLS       /* `code` that calls the library at `path`; only the front end can make it */
 } irt_form;
 
+/* What a version's `code` was compiled to ahead of time. */
+typedef struct irt_prebuilt {
+  const char *target; /* in the back end's words: "sm_90", "compute_80", "gfx90a", "spirv" */
+  const char *symbol; /* the kernel's, in `code` */
+  const void *code;
+  size_t size;
+} irt_prebuilt;
+
 /* A kernel as one back end runs it. Source must hold its own headers, the system's aside: the
  * cache knows a kernel by its text. */
 typedef struct irt_kernel_version {
@@ -217,6 +225,8 @@ typedef struct irt_kernel_version {
   size_t option_count;
   void (*function)(void);
   bool takes_range; /* a host function ends with IRIS's `size_t *offset, size_t *size` */
+  const irt_prebuilt *prebuilt; /* `code` is compiled only for a device that none of these suits */
+  size_t prebuilt_count;
 } irt_kernel_version;
 
 typedef struct irt_kernel_desc {
