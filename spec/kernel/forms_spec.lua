@@ -49,7 +49,6 @@ describe("a portable kernel", function()
     local description = support.describe {
       source = OPENCL,
       cuda = { source = CUDA },
-      levelzero = "absent.spv",
     }
     assert.same({ openmp = "translated", cuda = "source", opencl = "source" }, forms(description))
   end)
@@ -227,7 +226,6 @@ describe("a wrong request", function()
     ["not both"] = { source = OPENCL, file = "k.cl" },
     ["openmp needs either source= or library="] = { openmp = {} },
     ["cuda = {source = ...}"] = { cuda = CUDA },
-    ["no version for openmp, cuda, hip or opencl"] = { levelzero = "k.spv" },
     ["must be one C prototype"] = { source = OPENCL, signature = "float *x" },
     ["libk.so needs name= or signature="] = { openmp = { library = "libk.so" } },
     ["defines has the key 1"] = { source = OPENCL, defines = { "N=1" } },
@@ -286,5 +284,59 @@ describe("native source", function()
 
   it("gets the same <iris/iris_openmp.h> as C programs do", function()
     assert.equal(files.read "src/include/iris/iris_openmp.h", (require "iris.kernel.openmp_header"))
+  end)
+end)
+
+describe("Level Zero, OpenCL's binaries and plug-ins", function()
+  local describe_kernel = require "iris.kernel.describe"
+  local BACKENDS = { openmp = true, opencl = true, levelzero = true, dsp = true, hexagon = false }
+  local SOURCE = "__kernel void k(__global int *x) { x[0] = 1; }"
+  local SPIRV = "\3\2\35\7....k\0"
+
+  it("give Level Zero the portable source", function()
+    local versions = describe_kernel(SOURCE, BACKENDS).versions
+    assert.same(versions.opencl, versions.levelzero)
+    assert.is_nil(versions.dsp)
+  end)
+
+  it(
+    "give a SPIR-V file to both that take it, with the signature of the source beside it",
+    function()
+      support.with_files({ ["k.spv"] = SPIRV, ["k.cl"] = SOURCE }, function(dir)
+        local description = describe_kernel({ file = dir .. "/k.spv" }, BACKENDS)
+        assert.equal("int32", description.params[1].type)
+        assert.equal(SPIRV, description.versions.opencl.code)
+        assert.equal("binary", description.versions.levelzero.form)
+        assert.is_nil(description.versions.openmp)
+        local absent = { file = dir .. "/k.spv", signature = "void other(int *x)" }
+        assert.matches("k.spv has no kernel named other", support.rejection(absent))
+      end)
+    end
+  )
+
+  it("give an FPGA's binary to OpenCL alone", function()
+    support.with_files({ ["k.xclbin"] = "xclbin2" }, function(dir)
+      local spec = { source = SOURCE, opencl = dir .. "/k.xclbin" }
+      local versions = describe_kernel(spec, BACKENDS).versions
+      assert.same({ "binary", "source" }, { versions.opencl.form, versions.levelzero.form })
+    end)
+  end)
+
+  it("pass a plug-in's file, library or text through unread", function()
+    support.with_files({ ["k.dsp"] = "\0\1", ["k.so"] = "" }, function(dir)
+      local function version_from(given)
+        local version = describe_kernel({ source = SOURCE, dsp = given }, BACKENDS).versions.dsp
+        return { version.form, version.entry, version.code or version.path }
+      end
+      assert.same({ "binary", "k", "\0\1" }, version_from(dir .. "/k.dsp"))
+      assert.same({ "library", "k", dir .. "/k.so" }, version_from(dir .. "/k.so"))
+      assert.same({ "source", "k", "mul r0" }, version_from { source = "mul r0" })
+    end)
+  end)
+
+  it("accept the key of a plug-in that was asked for and is absent", function()
+    local description = describe_kernel({ source = SOURCE, hexagon = { source = "" } }, BACKENDS)
+    assert.is_nil(description.versions.hexagon)
+    assert.matches("unknown key hexagon", support.rejection { source = SOURCE, hexagon = "k.so" })
   end)
 end)

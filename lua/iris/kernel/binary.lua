@@ -3,6 +3,8 @@ local problem = require "iris.kernel.problem"
 
 local binary = {}
 
+local SPIRV_MAGIC = "^\3\2\35\7"
+
 local function escape(text)
   return (text:gsub("%p", "%%%0"))
 end
@@ -35,8 +37,13 @@ end
 function binary.find_entry(origin, name)
   local bytes = origin.bytes or ""
   local plain, mangled = escape(name), ("_Z%d%s[%%w_]+"):format(#name, escape(name))
-  if origin.form == "library" then
+  if origin.opaque then
+    return name
+  elseif origin.form == "library" or bytes:find(SPIRV_MAGIC) then
     return bytes:find(name .. "\0", 1, true) and name or nil
+  elseif origin.backend == "opencl" or origin.backend == "levelzero" then
+    -- Only the driver can look inside its own binaries.
+    return name
   elseif origin.backend == "hip" then
     return find_descriptor(bytes, name, plain, mangled)
   elseif is_ptx(bytes) then
@@ -58,7 +65,9 @@ end
 ---@param params iris.kernel.Param[]
 function binary.check_params(origin, entry, params)
   local bytes = origin.bytes or ""
-  local list = is_ptx(bytes) and bytes:match("%.entry%s+" .. escape(entry) .. "%s*(%b())")
+  local list = origin.backend == "cuda"
+    and is_ptx(bytes)
+    and bytes:match("%.entry%s+" .. escape(entry) .. "%s*(%b())")
   if not list then
     return
   end

@@ -35,6 +35,8 @@ local translate = require "iris.kernel.translate"
 ---@field kernel? iris.kernel.Function
 ---@field signature? iris.kernel.Signature
 
+local READS_OPENCL_C = tables.set "opencl levelzero"
+
 local function read_prototype(request)
   local text = request.signature:gsub("[%s;]*$", "", 1) .. "\n{}"
   local parser = Unit.read(text, "<signature>", dialects.signature, request.defines).parser
@@ -120,10 +122,8 @@ local function own_version(match, declared, params)
     if absence then
       return nil, absence
     end
-  elseif match.form == "source" then
-    version.code = match.unit:code()
-  elseif match.form == "binary" then
-    version.code = match.bytes
+  elseif match.form ~= "library" then
+    version.code = match.bytes or match.unit:code()
   end
   if match.backend == "openmp" then
     version.takes_range = takes_range(match, declared)
@@ -137,10 +137,11 @@ end
 -- Returns a function from a back end's name to its version, or to nil and perhaps a reason. A
 -- version comes with a reason if it stands in for a library.
 local function version_maker(matches, declared, params)
-  local own, portable = {}, not matches[1].backend and matches[1]
+  local own = {}
   for _, match in ipairs(matches) do
-    own[match.backend or "opencl"] = match
+    own[match.backend or "portable"] = match
   end
+  local portable = own.portable
   local translation = portable and translate(portable.unit, portable.kernel)
   return function(backend)
     local version, absence, refusal
@@ -149,7 +150,7 @@ local function version_maker(matches, declared, params)
     end
     if version or not translation then
       return version, absence
-    elseif backend == "opencl" then
+    elseif READS_OPENCL_C[backend] then
       return own_version(portable, declared), absence
     end
     version, refusal = translation(backend)
@@ -181,7 +182,7 @@ local function add_launch_rules(description, match, declared)
 end
 
 local function describe(spec, backends)
-  local request = check_request(spec)
+  local request = check_request(spec, backends)
   local prototype = request.signature and read_prototype(request)
   local declared = prototype and signature.of(prototype, true)
   local origins = find_origins(request)
@@ -208,7 +209,7 @@ local function describe(spec, backends)
 end
 
 ---@param spec string|table what iris.kernel was given
----@param backends table<string, boolean> those that are present
+---@param backends table<string, boolean> whether each that is known is present
 ---@return iris.kernel.Description
 return function(spec, backends)
   local description, failure = problem.catch(describe, spec, backends)

@@ -9,8 +9,10 @@ local tables = require "iris.kernel.tables"
 ---@field signature? string
 ---@field defines string #define lines
 ---@field modes table<string, string>
+---@field plugins string[] the keys that name plug-in back ends
 ---@field [string] any a back end's key holds a path, {source=} or {library=, symbol= or call=}
 
+local VERSION = "string or table"
 local KEYS = {
   name = "string",
   source = "string",
@@ -18,11 +20,11 @@ local KEYS = {
   signature = "string",
   defines = "table",
   modes = "table",
-  openmp = "string or table",
-  cuda = "string or table",
-  hip = "string or table",
-  opencl = "string or table",
-  levelzero = "string or table",
+  openmp = VERSION,
+  cuda = VERSION,
+  hip = VERSION,
+  opencl = VERSION,
+  levelzero = VERSION,
 }
 local VERSION_KEYS =
   { source = "string", library = "string or table", symbol = "string", call = "string" }
@@ -95,9 +97,21 @@ local function check_modes(modes)
   return modes
 end
 
+-- Returns all the keys that may be given, and those of them that are plug-ins' names.
+local function known_keys(backends)
+  local keys, plugins = tables.merge(KEYS), {}
+  for _, name in ipairs(tables.sorted_keys(backends)) do
+    if not keys[name] then
+      keys[name], plugins[#plugins + 1] = VERSION, name
+    end
+  end
+  return keys, plugins
+end
+
 ---@param spec any
+---@param backends table<string, any> those that are known, present or not
 ---@return iris.kernel.Request
-return function(spec)
+return function(spec, backends)
   if type(spec) == "string" then
     spec = { source = spec }
   elseif type(spec) ~= "table" then
@@ -106,9 +120,10 @@ return function(spec)
       spec == nil and "nil" or "a " .. type(spec)
     )
   end
-  check_keys(spec, KEYS, "")
+  local keys, plugins = known_keys(backends)
+  check_keys(spec, keys, "")
   for key, value in pairs(spec) do
-    if KEYS[key] == "string or table" and type(value) == "table" then
+    if keys[key] == VERSION and type(value) == "table" then
       check_version(key, value)
     end
   end
@@ -118,5 +133,6 @@ return function(spec)
   return tables.merge(spec, {
     defines = define_lines(spec.defines or {}),
     modes = check_modes(spec.modes or {}),
+    plugins = plugins,
   })
 end
