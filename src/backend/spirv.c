@@ -1,0 +1,161 @@
+#include "backend/spirv.h"
+
+#include "backend/source.h"
+#include "base/cache.h"
+#include "base/process.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+enum { OLDEST_LLVM = 14, NEWEST_LLVM = 40 };
+
+/* The driver optimises. LLVM's own passes make what SPIR-V cannot say, such as 33-bit integers, and
+ * -O0 would forbid the driver to inline. Since nothing is inlined here, a function that is merely
+ * `inline` needs a definition, which only GNU C89 gives it. */
+static const char *const clang_flags[] = {
+    "-c",      "-emit-llvm",           "--target=spir64", "-cl-std=CL1.2",
+    "-O2",     "-fgnu89-inline",       "-Xclang",         "-finclude-default-header",
+    "-Xclang", "-disable-llvm-passes", "-Xclang"};
+
+/* The most that every Level Zero driver takes. */
+static const char translator_flag[] = "--spirv-max-version=1.2";
+
+static const char *const variables[] = {"CPATH", "C_INCLUDE_PATH", "CCC_OVERRIDE_OPTIONS"};
+
+typedef struct build {
+  const irt_kernel_desc *kernel;
+  const irt_kernel_version *version;
+  const char *extensions; /* the word that the last of clang_flags passes on */
+  file_path clang, translator, directory, source_file, bitcode_file, module_file, log_file;
+  blob source, key;
+} build;
+
+static bool find_pair(build *job, const char *suffix) {
+  file_path name;
+  return path_format(name, "llvm-spirv%s", suffix) && process_find(name, job->translator) &&
+         path_format(name, "clang%s", suffix) && process_find(name, job->clang);
+}
+
+/* The translator reads the bitcode of its own LLVM, which only numbered names promise. */
+static irt_status find_programs(build *job) {
+  for (int version = NEWEST_LLVM; version >= OLDEST_LLVM; version--) {
+    char suffix[16];
+    snprintf(suffix, sizeof suffix, "-%d", version);
+    if (find_pair(job, suffix)) return IRT_OK;
+  }
+  if (find_pair(job, "")) return IRT_OK;
+  return irt_fail(IRT_BUILD_FAILED,
+                  "kernel '%s' must be compiled to SPIR-V, and PATH has no clang and llvm-spirv of "
+                  "one version: install both (such as clang-15 and llvm-spirv-15), or give the "
+                  "kernel as a .spv file",
+                  job->kernel->name);
+}
+
+static void make_key(build *job) {
+  blob *key = &job->key;
+  key_add_text(key, SPIRV_TARGET);
+  key_add_file(key, job->clang);
+  key_add_file(key, job->translator);
+  key_add_variables(key, variables, COUNT_OF(variables));
+  key_add_words(key, clang_flags, COUNT_OF(clang_flags));
+  key_add_text(key, job->extensions);
+  key_add_text(key, translator_flag);
+  key_add_words(key, job->version->options, job->version->option_count);
+  key_add(key, job->source.data, job->source.size);
+}
+
+/* Runs `argv`, and appends the file that it must make to `product`. */
+static irt_status run(const build *job, const char *const *argv, const char *file, blob *product) {
+  int wait_status = 0;
+  remove(job->log_file);
+  TRY(process_run(argv, job->log_file, &wait_status));
+  if (wait_status == 0 && file_read(file, product) && product->size) return IRT_OK;
+  TRY(blob_status(product));
+  blob log = {0};
+  file_read(job->log_file, &log);
+  if (WIFSIGNALED(wait_status)) blob_append_text(&log, strsignal(WTERMSIG(wait_status)));
+  irt_status status = source_rejected(job->kernel, basename(argv[0]),
+                                      log.size ? log.data : "it made nothing and gave no reason");
+  blob_free(&log);
+  return status;
+}
+
+static irt_status run_clang(const build *job) {
+  const char *const rest[] = {job->extensions, "-o", job->bitcode_file, job->source_file};
+  size_t option_count = job->version->option_count;
+  size_t count = 1 + COUNT_OF(clang_flags) + COUNT_OF(rest) + option_count;
+  const char **argv = (const char **)calloc(count + 1, sizeof *argv);
+  if (!argv) return out_of_memory();
+  const char **next = argv;
+  *next++ = job->clang;
+  for (size_t i = 0; i < COUNT_OF(clang_flags); i++) *next++ = clang_flags[i];
+  for (size_t i = 0; i < COUNT_OF(rest); i++) *next++ = rest[i];
+  for (size_t i = 0; i < option_count; i++) *next++ = job->version->options[i];
+  blob bitcode = {0};
+  irt_status status = run(job, argv, job->bitcode_file, &bitcode);
+  blob_free(&bitcode);
+  free((void *)argv);
+  return status;
+}
+
+static irt_status compile_in_directory(build *job, blob *module) {
+  if (!path_format(job->source_file, "%s/kernel.cl", job->directory) ||
+      !path_format(job->bitcode_file, "%s/kernel.bc", job->directory) ||
+      !path_format(job->module_file, "%s/kernel.spv", job->directory) ||
+      !path_format(job->log_file, "%s/log", job->directory) ||
+      !file_replace(job->source_file, &job->source))
+    return irt_fail(IRT_SYSTEM_FAILED, "cannot write in %s: %s", job->directory, strerror(errno));
+  TRY(run_clang(job));
+  const char *const argv[] = {job->translator,  translator_flag,   "-o",
+                              job->module_file, job->bitcode_file, NULL};
+  return run(job, argv, job->module_file, module);
+}
+
+static irt_status compile_through_cache(build *job, const char *cache_dir, blob *module) {
+  TRY(find_programs(job));
+  source_append_named(&job->source, job->kernel, job->version);
+  TRY(blob_status(&job->source));
+  make_key(job);
+  TRY(cache_get(cache_dir, &job->key, module));
+  if (module->size) return IRT_OK;
+  TRY(temporary_directory_create(job->directory));
+  irt_status status = compile_in_directory(job, module);
+  temporary_directory_remove(job->directory);
+  if (status == IRT_OK) cache_put(cache_dir, &job->key, module);
+  return status;
+}
+
+irt_status spirv_compile(const char *cache_dir, const irt_kernel_desc *kernel,
+                         const irt_kernel_version *version, bool has_doubles, blob *module) {
+  build job = {.kernel = kernel,
+               .version = version,
+               .extensions = has_doubles ? "-cl-ext=+cl_khr_fp64" : "-cl-ext=-cl_khr_fp64"};
+  irt_status status = compile_through_cache(&job, cache_dir, module);
+  blob_free(&job.source);
+  blob_free(&job.key);
+  return status;
+}
+
+irt_status spirv_prebuild(const irt_backend_config *config, const irt_kernel_desc *kernel,
+                          const irt_kernel_version *version, irt_prebuilt *built) {
+  if (strcmp(built->target, SPIRV_TARGET) != 0)
+    return irt_fail(IRT_INVALID, "the %s back end compiles for '" SPIRV_TARGET "', not for '%s'",
+                    version->backend, built->target);
+  if (version->form != IRT_FORM_SOURCE)
+    return irt_fail(IRT_INVALID, "the %s version of kernel '%s' is not OpenCL C", version->backend,
+                    kernel->name);
+  char *symbol = strdup(version->entry ? version->entry : kernel->name);
+  blob module = {0};
+  irt_status status =
+      symbol ? spirv_compile(config->cache_dir, kernel, version, true, &module) : out_of_memory();
+  if (status == IRT_OK) {
+    *built = (irt_prebuilt){built->target, symbol, module.data, module.size};
+    return IRT_OK;
+  }
+  free(symbol);
+  blob_free(&module);
+  return status;
+}
