@@ -36,10 +36,17 @@ static void let_one_in(struct agenda *agenda, struct gate *gate) {
   agenda_add(agenda, job);
 }
 
+/* A library's call takes longer to enqueue than to submit. While the device has work, it is left to
+ * the poller, and the submitter goes on. */
+static bool is_for_poller(const struct gate *gate, const struct job *job) {
+  return PEEK(gate->admitted) >= ALWAYS_ADMITTED && job->is.kernel &&
+         job->is.kernel->variants[job->is.device->hardware].version->form == IRT_FORM_CALLS;
+}
+
 bool gate_admit(struct job *job) {
   struct gate *gate = &job->is.domain->gate;
   lock_take(&gate->lock);
-  bool admitted = !gate->backlog.top && has_room(gate);
+  bool admitted = !gate->backlog.top && has_room(gate) && !is_for_poller(gate, job);
   if (admitted)
     count_in(gate, job);
   else

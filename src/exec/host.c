@@ -9,10 +9,20 @@
 /* About what it costs to sleep and be woken. */
 static const double SPIN_SECONDS = 50e-6;
 
+/* A library's own threads spin for about this long after a call, on cores that other jobs need. */
+static const float LIBRARY_SPIN_SECONDS = 25e-3F;
+
 /* ---- Leasing cores; all under the lock ---- */
 
-/* It waits to be alone, unless there is work for over half of the cores without its team. */
-static unsigned all_or_one(const struct host_pool *pool, unsigned rivals) {
+static float core_seconds(const struct job *job) {
+  return job->is.predicted * (float)job->is.weight;
+}
+
+/* A short job gets the team only after a stretch in which no job had company. A long one waits to
+ * be alone, unless there is work for over half of the cores without its team. */
+static unsigned all_or_one(const struct host_pool *pool, const struct job *job, unsigned rivals) {
+  float stretch = rivals || pool->running ? 0 : pool->lone_seconds;
+  if (stretch + core_seconds(job) < LIBRARY_SPIN_SECONDS) return 1;
   if (2 * (rivals + 1 + pool->running) > pool->cores) return 1;
   return pool->running ? 0 : pool->cores;
 }
@@ -24,7 +34,7 @@ static unsigned cores_for(const struct host_pool *pool, const struct job *job, u
   if (!free_cores || job->is.weight <= 1) return free_cores > 0;
   const irt_program_traits *traits = &job->is.kernel->variants[job->is.device->hardware].traits;
   if (!traits->threaded) return 1;
-  if (traits->all_or_one) return all_or_one(pool, rivals);
+  if (traits->all_or_one) return all_or_one(pool, job, rivals);
   if (2 * free_cores < pool->cores / (rivals + 1 + pool->running)) return 0;
   return (unsigned)max_size(1, free_cores / (rivals + 1));
 }
@@ -37,6 +47,7 @@ static bool try_lease(struct host_pool *pool, struct shift *shift, struct job *j
   shift->cores = job->is.cores = cores_for(pool, job, rivals);
   if (!shift->cores) return false;
   POKE(pool->free_cores, PEEK(pool->free_cores) - shift->cores);
+  pool->lone_seconds = rivals || pool->running ? 0 : pool->lone_seconds + core_seconds(job);
   pool->running++;
   return true;
 }

@@ -15,7 +15,7 @@ local RULES = {
   },
   factor = {
     gpu = { cuts = 16, least = 1024, most = 2048 },
-    other = { cuts = 8, least = 256, most = 512 },
+    other = { cuts = 16, least = 256, most = 512 },
   },
 }
 

@@ -1,15 +1,12 @@
 -- iris.linalg on the host's cores, beside one call of the library that its tiles use.
 local program = require "scripts.bench.harness.program"
 
-local ours = { program.script("lua-iris", "linalg.lua", "host") }
+-- Otherwise the threads that filled the matrix would still spin during the work.
+local env = { OMP_WAIT_POLICY = "passive" }
+
+local ours = { program.script("lua-iris", "linalg.lua", "host", env) }
 local peer = {
-  program.built {
-    label = "threaded OpenBLAS",
-    file = "openblas",
-    needs = "OpenBLAS",
-    -- Otherwise the threads that filled the matrix would still spin beside OpenBLAS's own.
-    env = { OMP_WAIT_POLICY = "passive" },
-  },
+  program.built { label = "threaded OpenBLAS", file = "openblas", needs = "OpenBLAS", env = env },
 }
 
 local function row(work)
