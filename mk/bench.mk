@@ -13,7 +13,8 @@ starpu_cflags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(starpu))
 succeeds = $(shell { $1; } >/dev/null 2>&1 && echo yes)
 has_openmp = $(call succeeds,echo 'int main(void) {}' | $1 -fopenmp -x c - -fsyntax-only -include omp.h)
 openblas_libs := -l:libopenblas.so.0
-has_openblas = $(call succeeds,echo 'int main(void) {}' | gcc -x c - -o /dev/null $(openblas_libs))
+opencl_libs := -l:libOpenCL.so.1
+links = $(call succeeds,echo 'int main(void) {}' | $1 -x c - -o /dev/null $2)
 has_cusolver = $(call succeeds,$(NVCC) -E -x c++ -include cusolverDn.h /dev/null)
 
 # Looking for the peers takes time, so other goals do not.
@@ -22,8 +23,9 @@ bench_programs := iris \
   $(if $(call succeeds,pkg-config --exists $(starpu)),starpu) \
   $(if $(call has_openmp,gcc),libgomp saxpy) \
   $(if $(call has_openmp,clang),libomp) \
-  $(if $(and $(call has_openmp,gcc),$(has_openblas)),openblas) \
-  $(if $(call succeeds,command -v $(NVCC)),cuda) \
+  $(if $(and $(call has_openmp,gcc),$(call links,gcc,$(openblas_libs))),openblas) \
+  $(if $(call links,$(CC),$(opencl_libs)),pocl) \
+  $(if $(call succeeds,command -v $(NVCC)),cuda portable) \
   $(if $(has_cusolver),one_call)
 endif
 
@@ -57,6 +59,12 @@ $(bench_build)/saxpy: $(bench_source)/peers/saxpy.c
 
 $(bench_build)/cuda: $(bench_source)/peers/cuda.cu
 	$(NVCC) $(NVCC_FLAGS) -o $@ $(filter %.cu,$^) -lcuda
+
+$(bench_build)/portable: $(bench_source)/peers/portable.cu
+	$(NVCC) $(NVCC_FLAGS) -o $@ $(filter %.cu,$^)
+
+$(bench_build)/pocl: $(bench_source)/peers/pocl.c
+	$(CC) $(bench_cflags) -Isrc -o $@ $(filter %.c,$^) $(opencl_libs)
 
 $(bench_build)/openblas: $(bench_source)/peers/openblas.c
 	gcc $(bench_cflags) -O3 -fopenmp -o $@ $(filter %.c,$^) $(openblas_libs) -lm
