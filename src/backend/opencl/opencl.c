@@ -160,6 +160,7 @@ static void event_release(void *handle, void *released) {
 const irt_backend opencl_backend = {
     .version = IRT_BACKEND_VERSION,
     .name = "opencl",
+    .takes_opencl_c = true,
     .load = opencl_load,
     .unload = opencl_unload,
     .describe = opencl_describe,

@@ -7,7 +7,10 @@
  *
  * The engine never overlaps the stream and event calls of one context, but makes them from any
  * thread. The other calls may come from several threads at once. Failures are reported with
- * irt_fail; IRT_DEVICE_LOST says that nothing enqueued in the context can be trusted. */
+ * irt_fail; IRT_DEVICE_LOST says that nothing enqueued in the context can be trusted.
+ *
+ * A plug-in keeps working with later releases. Each that adds to this interface raises the version,
+ * and adds only at the end of a struct that is never in an array. */
 #ifndef IRIS_BACKEND_H
 #define IRIS_BACKEND_H
 
@@ -31,6 +34,11 @@ typedef struct irt_hardware {
   uint64_t memory;
   uint8_t uuid[16];   /* equal when two back ends drive one card; zeros if unknown */
   bool takes_offsets; /* a kernel's buffer may start inside an allocation */
+
+  /* It can work in host memory at full speed, and does if the user asks for zero copy. Unless the
+   * back end has `borrow`, `launch` and `fill` are then given plain host addresses as allocations,
+   * with offsets. */
+  bool shares_memory;
 } irt_hardware;
 
 /* A buffer is `offset` bytes into the allocation `data`. A scalar is `size` bytes at `data`.
@@ -103,6 +111,7 @@ typedef struct irt_grid {
 typedef struct irt_backend {
   uint32_t version; /* IRT_BACKEND_VERSION */
   const char *name;
+  bool takes_opencl_c; /* portable kernels come to `build` as they are, in IRT_FORM_SOURCE */
 
   /* Fails, with the reason that users will read, unless it finds at least one device. */
   irt_status (*load)(const irt_backend_config *config, void **driver, unsigned *count);
@@ -128,6 +137,11 @@ typedef struct irt_backend {
   /* IRT_NO_MEMORY makes the engine evict and try again. Nothing enqueued uses what is released. */
   irt_status (*allocate)(void *context, size_t bytes, void **allocation);
   void (*release)(void *context, void *allocation);
+
+  /* Optional, for hardware that shares memory: an allocation that is `host` itself, until
+   * `release`. The bytes are current at the call, and no other borrowed allocation overlaps them.
+   * What a launch writes there must be in host memory when the launch has finished. */
+  irt_status (*borrow)(void *context, void *host, size_t bytes, bool writes, void **allocation);
 
   /* Optional pair: make host memory fast to copy, for every context of the driver. */
   bool (*pin)(void *context, void *host, size_t bytes);
@@ -162,6 +176,10 @@ typedef struct irt_backend {
   /* The event has finished, or the context is lost. */
   void (*event_release)(void *context, void *event);
 } irt_backend;
+
+/* A plug-in is a shared library, iris-backend-NAME.so, that defines this. It need not be linked
+ * with the engine to call irt_fail. */
+IRT_API extern const irt_backend irt_plugin_backend;
 
 #ifdef __cplusplus
 }

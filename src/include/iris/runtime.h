@@ -72,14 +72,16 @@ typedef struct irt_arch {
 typedef struct irt_config {
   const irt_arch *archs; /* the back ends to try, in order; by default all */
   size_t arch_count;
-  unsigned threads;      /* cores of the host device; by default all that the process may use */
-  size_t memory_limit;   /* bytes for each accelerator; by default what it has */
-  const char *cache_dir; /* for compiled kernels and learned times; by default none */
-  const char *compiler;  /* the program that compiles host kernels; by default "cc" */
-  bool check;            /* scramble write-only views first, to expose kernels that skip parts */
-  const char *trace;     /* a file for a trace in Chrome's format */
-  const char *history;   /* a file for IRIS's CSV log */
-  bool progress;         /* long waits show a bar, if stderr is a terminal */
+  unsigned threads;         /* cores of the host device; by default all that the process may use */
+  size_t memory_limit;      /* bytes for each accelerator; by default what it has */
+  const char *cache_dir;    /* for compiled kernels and learned times; by default none */
+  const char *compiler;     /* the program that compiles host kernels; by default "cc" */
+  bool check;               /* scramble write-only views first, to expose kernels that skip parts */
+  const char *trace;        /* a file for a trace in Chrome's format */
+  const char *history;      /* a file for IRIS's CSV log */
+  bool progress;            /* long waits show a bar, if stderr is a terminal */
+  const char *backend_path; /* folders of plug-ins, with colons between them; by default none */
+  bool zero_copy;           /* accelerators that share the host's memory work in it, in place */
 } irt_config;
 
 typedef struct irt_device_info {
