@@ -1,6 +1,7 @@
 /* Binding a job to memory: replicas for its views, and jobs for the transfers that fill them. */
 #include "exec/domain.h"
 #include "exec/flow.h"
+#include "memory/borrow.h"
 #include "memory/evict.h"
 #include "task/order.h"
 
@@ -173,7 +174,35 @@ static irt_status trim_packed_views(struct binder *binder) {
   return used > host->limit ? evict_from(binder, host, used - host->limit, &dropped) : IRT_OK;
 }
 
+/* ---- Lending host memory to an accelerator ---- */
+
+static irt_status lend(struct job *job, struct operand *access) {
+  struct replica *borrower;
+  bool copied;
+  TRY(borrow_begin(access->replica, &access->view->box, access->mode & IRT_WRITE,
+                   job->is.device->node, &borrower, &copied));
+  operand_unbind(access);
+  access->replica = borrower;
+  access->at_home = false;
+  TALLY(job->runtime->copies[H2D], copied);
+  TALLY(job->runtime->copied_bytes[H2D], copied ? access->view->bytes : 0);
+  return IRT_OK;
+}
+
+static irt_status lend_all(struct job *job) {
+  EACH_ACCESS (access, job) TRY(lend(job, access));
+  return IRT_OK;
+}
+
 /* ---- Binding ---- */
+
+/* Comes back to this stage when all that the job follows has finished. */
+static bool await_data(struct job *job) {
+  job->is.has_fetched = true;
+  job->is.stage = STAGE_BIND;
+  job->is.first_edge = 0;
+  return await_edges(job, UNTIL_FINISHED);
+}
 
 /* A lease that fails must change nothing, so it takes the data over only once that has arrived. */
 static bool is_fetching(const struct job *job) {
@@ -199,6 +228,7 @@ static irt_status salvage(struct binder *binder) {
 
 static irt_status bind_views(struct binder *binder, bool *reserved) {
   struct job *job = binder->job;
+  if (job->is.has_fetched && job->is.domain) return lend_all(job);
   irt_status status = reserve(job);
   if (status == IRT_NO_MEMORY && job->is.domain) {
     job->is.first_edge = job->edges.count;
@@ -226,11 +256,10 @@ bool bind_memory(struct agenda *agenda, struct job *job) {
   } else if (!reserved) {
     return wait_for_room(job);
   } else if (is_fetching(job)) {
-    job->is.has_fetched = true;
-    job->is.stage = STAGE_BIND;
-    return await_edges(job, UNTIL_FINISHED);
+    return await_data(job);
   } else if (job->is.admitted) {
     gate_admit_next(agenda, job->is.domain);
+    if (node_borrows(job->is.device->node) && !job->is.has_fetched) return await_data(job);
   }
   return true;
 }

@@ -113,6 +113,7 @@ irt_status buffer_create(struct store *store, const irt_dmem_desc *desc, irt_dme
   if (!buffer) return out_of_memory();
   *buffer = (struct buffer){.refs = 1, .store = store, .bytes = bytes};
   list_init(&buffer->views);
+  list_init(&buffer->borrowers);
   lock_take(&store->lock);
   buffer->id = ++store->created;
   list_append(&store->buffers, &buffer->link);

@@ -39,6 +39,7 @@ struct buffer {
   _Atomic(struct cause *)
       ruined; /* poisons everything for good, if a failure could not be recorded */
   struct link views;
+  struct link borrowers; /* memory/borrow.c */
 
   atomic_uint refs;
   struct store *store;

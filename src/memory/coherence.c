@@ -61,6 +61,9 @@ irt_status coherence_reserve(const irt_dmem *view, struct node *node, bool in_pl
                              struct replica **replica) {
   struct buffer *buffer = view->buffer;
   if (node_is_host(node) && (view->dense || in_place)) return reserve_home(buffer, replica);
+  /* A borrowed run of bytes must not take in the gaps between rows, which others may write. */
+  if (node->in_host)
+    return coherence_reserve(view, &buffer->store->host, in_place && !node_borrows(node), replica);
   lock_take(&buffer->state_lock);
   *replica = find_replica(view, node);
   if (*replica) replica_retain(*replica);
@@ -305,6 +308,7 @@ static double missing_share(const irt_dmem *view, const struct node *node) {
 size_t coherence_missing_bytes(const irt_dmem *view, const struct node *node) {
   const struct replica *home = node_is_host(node) ? view->buffer->home : NULL;
   if (home && PEEK(home->settled)) return 0;
+  if (node->in_host) return coherence_missing_bytes(view, &view->buffer->store->host);
   lock_take(&view->buffer->state_lock);
   double share = missing_share(view, node);
   lock_drop(&view->buffer->state_lock);

@@ -24,6 +24,7 @@ struct node {
   void *context;              /* set before the first allocation */
   unsigned index;             /* among accelerators' nodes */
   bool takes_offsets;
+  bool in_host; /* zero copy: its device uses the host's replicas, and it stays empty */
   size_t limit;
   _Atomic(struct cause *) lost; /* set when the contents are gone for good */
   _Atomic uint64_t peers_asked, peers_reached;
@@ -38,6 +39,9 @@ struct node {
 };
 
 static inline bool node_is_host(const struct node *node) { return !node->backend; }
+static inline bool node_borrows(const struct node *node) {
+  return node->in_host && node->backend->borrow;
+}
 static inline struct cause *node_lost(struct node *node) { return atomic_load(&node->lost); }
 
 void node_init(struct node *node, const irt_backend *backend, size_t limit);

@@ -1,5 +1,7 @@
 #include "memory/replica.h"
 
+#include "memory/borrow.h"
+
 #include <stdlib.h>
 
 enum {
@@ -9,12 +11,8 @@ enum {
   PIN_AFTER_SHARE = 16
 };
 
-static size_t bytes_of(const struct replica *replica) {
-  return replica->volume * replica->element_size;
-}
-
-static struct replica *replica_new(struct node *node, struct buffer *buffer, const struct box *box,
-                                   size_t element_size) {
+struct replica *replica_new(struct node *node, struct buffer *buffer, const struct box *box,
+                            size_t element_size) {
   struct replica *replica = malloc(sizeof *replica);
   if (!replica) return NULL;
   *replica = (struct replica){.refs = 1,
@@ -30,7 +28,7 @@ irt_status replica_create_home(struct node *host, struct buffer *buffer, const s
                                size_t element_size, void *borrowed, struct replica **replica) {
   struct replica *home = replica_new(host, buffer, box, element_size);
   if (!home) return out_of_memory();
-  size_t bytes = bytes_of(home);
+  size_t bytes = replica_bytes(home);
   home->borrowed = borrowed != NULL;
   home->data = borrowed ? borrowed : host_allocate(bytes);
   if (!home->data) {
@@ -45,7 +43,7 @@ irt_status replica_create(struct node *node, struct buffer *buffer, const struct
                           size_t element_size, struct replica **replica) {
   struct replica *created = replica_new(node, buffer, box, element_size);
   if (!created) return out_of_memory();
-  irt_status status = node_allocate(node, bytes_of(created), &created->block);
+  irt_status status = node_allocate(node, replica_bytes(created), &created->block);
   if (status != IRT_OK) {
     free(created);
     return status;
@@ -69,8 +67,10 @@ static void replica_destroy(struct replica *replica) {
     node->replica_count--;
     lock_drop(&node->lock);
     node_release(node, replica->block);
+  } else if (replica->lender) {
+    borrow_end(replica);
   } else if (!replica->borrowed) {
-    host_release(replica->data, bytes_of(replica));
+    host_release(replica->data, replica_bytes(replica));
   }
   free(replica->doubts.items);
   free(replica);
@@ -86,12 +86,12 @@ bool replica_serves(const struct replica *replica, const struct box *box) {
 }
 
 bool replica_pin(struct replica *replica, struct node *device, size_t bytes) {
-  if (!device->backend->pin || bytes_of(replica) < MIN_PINNED_BYTES) return false;
+  if (!device->backend->pin || replica_bytes(replica) < MIN_PINNED_BYTES) return false;
   lock_take(&replica->pin_lock);
   replica->bytes_copied += bytes;
-  if (!replica->pin_tried && replica->bytes_copied >= bytes_of(replica) / PIN_AFTER_SHARE) {
+  if (!replica->pin_tried && replica->bytes_copied >= replica_bytes(replica) / PIN_AFTER_SHARE) {
     replica->pin_tried = true;
-    if (device->backend->pin(device->context, replica->data, bytes_of(replica)))
+    if (device->backend->pin(device->context, replica->data, replica_bytes(replica)))
       replica->pinned_by = device;
   }
   bool pinned = replica->pinned_by && replica->pinned_by->backend == device->backend;

@@ -16,7 +16,8 @@ struct replica {
   struct node *node;
   struct buffer *buffer;
   void *data;
-  struct block *block; /* NULL for a buffer's home, which is never evicted */
+  struct block *block;    /* NULL for a buffer's home, which is never evicted */
+  struct replica *lender; /* see borrow.h */
   bool borrowed;
   size_t element_size, volume;
 
@@ -27,7 +28,7 @@ struct replica {
   ARRAY_OF(struct box) doubts;
 
   _Atomic uint64_t last_use; /* the number of the latest task that was bound to it */
-  struct link link;          /* in the node's list, under its lock */
+  struct link link;          /* in the node's list, or the buffer's borrowers, under its lock */
 
   struct lock pin_lock;
   size_t bytes_copied; /* while not pinned */
@@ -36,6 +37,10 @@ struct replica {
 
   struct box box;
 };
+
+/* One with no storage yet, or NULL. */
+struct replica *replica_new(struct node *node, struct buffer *buffer, const struct box *box,
+                            size_t element_size);
 
 /* A NULL `borrowed` allocates. */
 irt_status replica_create_home(struct node *host, struct buffer *buffer, const struct box *box,
@@ -50,6 +55,10 @@ static inline struct replica *replica_retain(struct replica *replica) {
 
 /* Accepts NULL. */
 void replica_release(struct replica *replica);
+
+static inline size_t replica_bytes(const struct replica *replica) {
+  return replica->volume * replica->element_size;
+}
 
 /* Bytes before the first element of `box`. */
 static inline size_t replica_offset(const struct replica *replica, const struct box *box) {
