@@ -10,10 +10,10 @@ __kernel void saxpy(__global float *z, float a, __global const float *x, __globa
 /* One step of heat flow on a square, whose edge keeps its values. */
 __kernel void stencil(__global float *out, __global const float *in, int side) {
   int x = get_global_id(0), y = get_global_id(1), i = y * side + x;
+  float value = in[i];
   if (x > 0 && x < side - 1 && y > 0 && y < side - 1)
-    out[i] = 0.5f * in[i] + 0.125f * (in[i - 1] + in[i + 1] + in[i - side] + in[i + side]);
-  else
-    out[i] = in[i];
+    value = 0.5f * value + 0.125f * (in[i - 1] + in[i + 1] + in[i - side] + in[i + side]);
+  out[i] = value;
 }
 
 /* Each group sums 2 * GROUP elements. */
