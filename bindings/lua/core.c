@@ -2,6 +2,7 @@
 #include "access.h"
 #include "call.h"
 #include "command.h"
+#include "compile.h"
 #include "dmem.h"
 #include "kernel.h"
 #include "loan.h"
@@ -30,6 +31,7 @@ static int open_parts(lua_State *L) {
   open_loan(L);
   open_mark(L);
   open_program(L);
+  open_compile(L);
   open_kernel(L);
   open_command(L);
   open_call(L);

@@ -29,7 +29,8 @@ static irt_status call(irt_kernel_version version, const irt_param *params, size
   if (version.code) version.code_size = strlen(version.code);
   void *program = NULL;
   TRY(backend->build(host, &kernel, &version, &program, &traits));
-  irt_launch launch = {version.takes_range ? &range : &no_range, args, 3};
+  irt_launch launch = {
+      .range = version.takes_range ? &range : &no_range, .args = args, .threads = 3};
   irt_status status = backend->run(program, &launch);
   backend->discard(host, program);
   return status;

@@ -1,7 +1,7 @@
 -- The `iris` command. Each subcommand is a module beside this one, named in SUBCOMMANDS.
 local cli = {}
 
-local SUBCOMMANDS = { "info", "report" }
+local SUBCOMMANDS = { "info", "build", "report" }
 
 ---@class iris.cli.Subcommand
 ---@field summary string

@@ -1,5 +1,6 @@
 -- `iris report`: a trace's summary on the terminal, and its timeline and graph in a page.
 local names = require "iris.report.names"
+local output = require "iris.cli.output"
 
 local report = { summary = "Summarise a trace, and draw it in an HTML page." }
 
@@ -12,31 +13,15 @@ function report.configure(command)
   command:option("--dot", "Also write the task graph, for Graphviz."):argname("<file>")
 end
 
-local function refuse_to_write(path, reason)
-  error(("cannot write %s: %s"):format(names.printable(path), reason), 0)
-end
-
-local function write_file(path, text)
-  local file, problem = io.open(path, "wb")
-  if file then
-    local _, write_problem = file:write(text)
-    local _, close_problem = file:close()
-    problem = write_problem or close_problem
-  end
-  if problem then
-    refuse_to_write(path, problem:match(".*: (.*)") or problem)
-  end
-end
-
 ---Lua cannot tell whether two paths are one file, so whatever is named like a trace is spared.
 local function check_outputs(trace, page, dot)
   for _, path in ipairs { page, dot } do
     if path == trace or path:lower():find("%.json$") then
-      refuse_to_write(path, "that is the name of a trace")
+      output.refuse(path, "that is the name of a trace")
     end
   end
   if page == dot then
-    refuse_to_write(page, "the page and the graph need a file each")
+    output.refuse(page, "the page and the graph need a file each")
   end
 end
 
@@ -47,10 +32,10 @@ function report.run(args)
   -- These need lua-cjson, which the other subcommands do without.
   local analysed = require("iris.report").load(args.trace)
   io.write(require("iris.report.text").render(analysed), "\n")
-  write_file(page, require("iris.report.html").render(analysed))
+  output.write(page, require("iris.report.html").render(analysed))
   print("Timeline and graph: " .. names.printable(page))
   if args.dot then
-    write_file(args.dot, require("iris.report.dot").render(analysed))
+    output.write(args.dot, require("iris.report.dot").render(analysed))
     print("Graph for Graphviz: " .. names.printable(args.dot))
   end
 end

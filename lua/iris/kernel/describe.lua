@@ -18,6 +18,7 @@ local translate = require "iris.kernel.translate"
 ---@field path? string
 ---@field options string[]
 ---@field takes_range? boolean
+---@field prebuilt? iris.kernel.Prebuilt[]
 
 ---@class iris.kernel.Description
 ---@field name string
@@ -134,6 +135,19 @@ local function own_version(match, declared, params)
   return version
 end
 
+-- OpenCL can use Level Zero's SPIR-V.
+local function add_prebuilt(version, match, backend)
+  if version and match.prebuilt then
+    version.prebuilt = {}
+    for _, built in ipairs(match.prebuilt) do
+      if built.backend == (backend == "opencl" and "levelzero" or backend) then
+        table.insert(version.prebuilt, built)
+      end
+    end
+  end
+  return version
+end
+
 -- Returns a function from a back end's name to its version, or to nil and perhaps a reason. A
 -- version comes with a reason if it stands in for a library.
 local function version_maker(matches, declared, params)
@@ -149,11 +163,13 @@ local function version_maker(matches, declared, params)
       version, absence = own_version(own[backend], declared, params)
     end
     if version or not translation then
-      return version, absence
+      return add_prebuilt(version, own[backend], backend), absence
     elseif READS_OPENCL_C[backend] then
-      return own_version(portable, declared), absence
+      version = own_version(portable, declared)
+    else
+      version, refusal = translation(backend)
     end
-    version, refusal = translation(backend)
+    add_prebuilt(version, portable, backend)
     return version, absence and refusal and absence .. "; " .. refusal or absence or refusal
   end
 end
@@ -181,11 +197,11 @@ local function add_launch_rules(description, match, declared)
     or match.kernel ~= nil and match.unit:uses_groups(match.kernel)
 end
 
-local function describe(spec, backends)
+local function describe(spec, backends, origins)
   local request = check_request(spec, backends)
   local prototype = request.signature and read_prototype(request)
   local declared = prototype and signature.of(prototype, true)
-  local origins = find_origins(request)
+  origins = origins or find_origins(request)
   local name = request.name or infer_name(origins, prototype)
   local matches, absences = match_origins(origins, name)
   local params = agreed_params(matches, declared)
@@ -210,9 +226,10 @@ end
 
 ---@param spec string|table what iris.kernel was given
 ---@param backends table<string, boolean> whether each that is known is present
+---@param origins? iris.kernel.Origin[] instead of those that `spec` names
 ---@return iris.kernel.Description
-return function(spec, backends)
-  local description, failure = problem.catch(describe, spec, backends)
+return function(spec, backends, origins)
+  local description, failure = problem.catch(describe, spec, backends, origins)
   if failure then
     local name = type(spec) == "table" and spec.name
     error((type(name) == "string" and "kernel " .. name .. ": " or "") .. tostring(failure), 0)

@@ -15,6 +15,7 @@ local problem = require "iris.kernel.problem"
 ---@field symbol? string
 ---@field call? string
 ---@field optional? boolean a default file, which need not have the kernel
+---@field prebuilt? iris.kernel.Prebuilt[] what `iris build` made of the source
 ---@field opaque? boolean a plug-in's, so its contents mean nothing to us
 
 local origin = {}

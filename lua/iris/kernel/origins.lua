@@ -1,4 +1,6 @@
 -- Finds where each version of a kernel comes from: the keys given, or else IRIS's default files.
+local archive = require "iris.kernel.archive"
+local archived = require "iris.kernel.archived"
 local default_files = require "iris.kernel.default_files"
 local formats = require "iris.kernel.formats"
 local origin = require "iris.kernel.origin"
@@ -35,6 +37,8 @@ local function main_origins(request)
   local path = request.file
   if not path then
     return { request.source and origin.of_portable_source(request, request.source, "<source>") }
+  elseif formats.stem(path, archive.EXTENSION) then
+    return archived.origins(request)
   end
   local origins = tables.map(owners_of(path), function(name)
     if request[name] then
@@ -45,7 +49,7 @@ local function main_origins(request)
   return origins[1] and origins or { origin.of_portable_source(request, origin.read(path), path) }
 end
 
----The portable source comes first.
+---Of two for one back end, the later wins.
 ---@param request iris.kernel.Request
 ---@return iris.kernel.Origin[]
 return function(request)

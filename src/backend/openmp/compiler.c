@@ -2,6 +2,7 @@
  * reach code that is running. */
 #include "backend/openmp/compiler.h"
 
+#include "backend/openmp/cpu.h"
 #include "backend/source.h"
 #include "base/cache.h"
 #include "base/process.h"
@@ -16,7 +17,7 @@
 
 /* -Bsymbolic: a kernel called `step` or `index` must not resolve to the C library's function.
  * --as-needed: only a kernel that uses OpenMP links it, which is how such kernels are known. */
-static const char *const flags[] = {"-O3",     "-march=native",  "-fopenmp",       "-fPIC",
+static const char *const flags[] = {"-O3",     "-fopenmp",       "-fPIC",
                                     "-shared", "-Wl,-Bsymbolic", "-Wl,--as-needed"};
 
 static const char *const variables[] = {"CPATH",       "C_INCLUDE_PATH", "LIBRARY_PATH",
@@ -26,6 +27,7 @@ typedef struct build {
   const host_compiler *compiler;
   const irt_kernel_desc *kernel;
   const irt_kernel_version *version;
+  file_path architecture; /* a flag, or empty for the compiler's default */
   file_path program, directory, source_file, library_file, log_file;
   blob source, key, image, log;
 } build;
@@ -50,11 +52,12 @@ static void make_key(build *job) {
 static irt_status run_compiler(const build *job, int *wait_status) {
   const char *const files[] = {"-o", job->library_file, job->source_file};
   size_t option_count = job->version->option_count;
-  size_t most = 1 + COUNT_OF(flags) + COUNT_OF(files) + option_count + 2;
+  size_t most = 2 + COUNT_OF(flags) + COUNT_OF(files) + option_count + 2;
   const char **argv = (const char **)calloc(most, sizeof *argv);
   if (!argv) return out_of_memory();
   const char **next = argv;
   *next++ = job->program;
+  if (job->architecture[0]) *next++ = job->architecture;
   for (size_t i = 0; i < COUNT_OF(flags); i++) *next++ = flags[i];
   for (size_t i = 0; i < COUNT_OF(files); i++) *next++ = files[i];
   for (size_t i = 0; i < option_count; i++) *next++ = job->version->options[i];
@@ -85,21 +88,55 @@ static irt_status load(const build *job, void **library) {
                   forbidden ? "; set TMPDIR to a directory that is not mounted noexec" : "");
 }
 
-static bool load_cached(const build *job, void **library) {
-  return job->image.size && file_replace(job->library_file, &job->image) &&
-         load(job, library) == IRT_OK;
+static irt_status load_image(const build *job, void **library) {
+  if (!file_replace(job->library_file, &job->image)) return cannot_write(job->library_file);
+  return load(job, library);
 }
 
-static irt_status build_in_directory(build *job, void **library) {
-  if (!path_format(job->source_file, "%s/kernel.c", job->directory) ||
-      !path_format(job->library_file, "%s/kernel.so", job->directory) ||
-      !path_format(job->log_file, "%s/log", job->directory))
-    return cannot_write(job->directory);
+/* ---- A build's beginning and end ---- */
+
+static irt_status make_directory(build *job) {
+  file_path directory;
+  TRY(temporary_directory_create(directory));
+  path_format(job->directory, "%s", directory);
+  if (!path_format(job->source_file, "%s/kernel.c", directory) ||
+      !path_format(job->library_file, "%s/kernel.so", directory) ||
+      !path_format(job->log_file, "%s/log", directory))
+    return cannot_write(directory);
+  return IRT_OK;
+}
+
+static irt_status prepare_to_compile(build *job) {
+  const char *name = job->compiler->name;
+  if (!process_find(name, job->program))
+    return irt_fail(
+        IRT_BUILD_FAILED,
+        "kernel '%s' needs a C compiler%s, and there is no program '%s': install gcc or "
+        "clang, or name one with IRIS_CC",
+        job->kernel->name,
+        job->version->prebuilt_count ? ", since it was built for newer processors" : "", name);
   source_append_named(&job->source, job->kernel, job->version);
   TRY(blob_status(&job->source));
+  return make_directory(job);
+}
+
+static irt_status clean_up(build *job, irt_status status) {
+  if (job->directory[0]) temporary_directory_remove(job->directory);
+  blob_free(&job->source);
+  blob_free(&job->key);
+  blob_free(&job->image);
+  blob_free(&job->log);
+  return status;
+}
+
+/* ---- For this processor ---- */
+
+static irt_status compile_and_load(build *job, void **library) {
+  path_format(job->architecture, "-march=native");
+  TRY(prepare_to_compile(job));
   make_key(job);
   TRY(cache_get(job->compiler->cache_dir, &job->key, &job->image));
-  if (load_cached(job, library)) return IRT_OK;
+  if (job->image.size && load_image(job, library) == IRT_OK) return IRT_OK;
   /* An entry stops loading when a library that it links is replaced by another version. */
   blob_free(&job->image);
   TRY(compile(job));
@@ -108,20 +145,57 @@ static irt_status build_in_directory(build *job, void **library) {
   return IRT_OK;
 }
 
+static const irt_prebuilt *best_prebuilt(const irt_kernel_version *version, unsigned most) {
+  const irt_prebuilt *best = NULL;
+  for (size_t i = 0; i < version->prebuilt_count; i++) {
+    unsigned level = cpu_level_named(version->prebuilt[i].target);
+    if (level && level <= most && (!best || level > cpu_level_named(best->target)))
+      best = &version->prebuilt[i];
+  }
+  return best;
+}
+
+static irt_status load_prebuilt(build *job, const irt_prebuilt *built, void **library) {
+  blob_append(&job->image, built->code, built->size);
+  TRY(blob_status(&job->image));
+  TRY(make_directory(job));
+  return load_image(job, library);
+}
+
+/* A prebuilt library may be for another architecture, or need a newer C library. With no compiler
+ * to turn to, that is the failure to report. */
 irt_status host_compile(const host_compiler *compiler, const irt_kernel_desc *kernel,
                         const irt_kernel_version *version, void **library) {
-  build job = {.compiler = compiler, .kernel = kernel, .version = version};
-  if (!process_find(compiler->name, job.program))
-    return irt_fail(IRT_BUILD_FAILED,
-                    "kernel '%s' needs a C compiler, and there is no program '%s': install gcc or "
-                    "clang, or name one with IRIS_CC",
-                    kernel->name, compiler->name);
-  TRY(temporary_directory_create(job.directory));
-  irt_status status = build_in_directory(&job, library);
-  temporary_directory_remove(job.directory);
-  blob_free(&job.source);
-  blob_free(&job.key);
-  blob_free(&job.image);
-  blob_free(&job.log);
-  return status;
+  const build fresh = {.compiler = compiler, .kernel = kernel, .version = version};
+  build job = fresh;
+  const irt_prebuilt *built = best_prebuilt(version, compiler->level);
+  if (built) {
+    irt_status status = clean_up(&job, load_prebuilt(&job, built, library));
+    if (status == IRT_OK || !process_find(compiler->name, job.program)) return status;
+    job = fresh;
+  }
+  return clean_up(&job, compile_and_load(&job, library));
+}
+
+/* ---- For another ---- */
+
+static irt_status compile_ahead(build *job, irt_prebuilt *built) {
+  unsigned level = cpu_level_named(built->target);
+  if (!level) return irt_fail(IRT_INVALID, "the host has no target '%s'", built->target);
+  if (level > CPU_BASELINE) path_format(job->architecture, "-march=%s", built->target);
+  TRY(prepare_to_compile(job));
+  TRY(compile(job));
+  built->symbol = strdup(job->version->entry);
+  if (!built->symbol) return out_of_memory();
+  built->code = job->image.data;
+  built->size = job->image.size;
+  job->image = (blob){0};
+  return IRT_OK;
+}
+
+irt_status host_compile_ahead(const irt_backend_config *config, const irt_kernel_desc *kernel,
+                              const irt_kernel_version *version, irt_prebuilt *built) {
+  host_compiler compiler = {.name = host_compiler_name(config)};
+  build job = {.compiler = &compiler, .kernel = kernel, .version = version};
+  return clean_up(&job, compile_ahead(&job, built));
 }

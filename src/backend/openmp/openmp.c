@@ -39,9 +39,9 @@ static void unload(void *driver) {
 static irt_status load(const irt_backend_config *config, void **driver, unsigned *count) {
   host *self = calloc(1, sizeof *self);
   if (!self) return out_of_memory();
-  self->compiler.name = config->compiler ? config->compiler : "cc";
+  self->compiler.name = host_compiler_name(config);
   self->compiler.cache_dir = config->cache_dir;
-  cpu_describe(&self->hardware, &self->compiler.target);
+  self->compiler.level = cpu_describe(&self->hardware, &self->compiler.target);
   if (self->compiler.target.failed) {
     unload(self);
     return out_of_memory();
@@ -218,5 +218,6 @@ const irt_backend openmp_backend = {
     .close = close_context,
     .build = build,
     .discard = discard,
+    .compile = host_compile_ahead,
     .run = run,
 };

@@ -1,0 +1,74 @@
+-- `iris build`: compiles kernels for machines that have drivers and no compiler.
+local archive = require "iris.kernel.archive"
+local output = require "iris.cli.output"
+local tables = require "iris.kernel.tables"
+
+local build = { summary = "Compile kernels ahead of time, into one file." }
+
+---@param command table
+function build.configure(command)
+  command:argument("files", "Sources: OpenCL C, CUDA, HIP or C."):args("+")
+  command
+    :option("-t --target", "host, x86-64-v2 to -v4, sm_NN, compute_NN, gfxNNN or spirv.")
+    :count("+")
+  command
+    :option("-o --output", "Where to write (default: beside the first source, as .irk).")
+    :argname("<file>")
+  command:option("-k --kernel", "Build this kernel (default: all)."):argname("<name>"):count("*")
+  command:option("-D --define", "Define a macro."):argname("<name[=value]>"):count("*")
+end
+
+local function parse_defines(words)
+  local defines = {}
+  for _, word in ipairs(words) do
+    local name, value = word:match("^(.-)=(.*)$")
+    defines[name or word] = value or true
+  end
+  return defines
+end
+
+local function without_repeats(words)
+  local set = {}
+  for _, word in ipairs(words) do
+    set[word] = true
+  end
+  return tables.sorted_keys(set)
+end
+
+local function note(message)
+  io.stderr:write("iris: ", message, "\n")
+end
+
+---@param sources iris.kernel.ArchivedSource[]
+local function list_contents(sources)
+  for _, source in ipairs(sources) do
+    for _, kernel in ipairs(source.kernels) do
+      local targets = tables.map(kernel.prebuilt, function(built)
+        return built.target
+      end)
+      local kept = targets[1] and table.concat(targets, ", ") or "source only"
+      print(("%s (%s): %s"):format(kernel.name, source.path, kept))
+    end
+  end
+end
+
+---@param args { files: string[], target: string[], output?: string, kernel: string[], define: string[] }
+function build.run(args)
+  local path = args.output or args.files[1]:gsub("%.[^./]*$", "") .. archive.EXTENSION
+  if path:sub(-#archive.EXTENSION) ~= archive.EXTENSION then
+    output.refuse(path, "iris.kernel knows such a file by its extension, " .. archive.EXTENSION)
+  end
+  local sources = require "iris.kernel.build" {
+    files = args.files,
+    targets = without_repeats(args.target),
+    kernels = without_repeats(args.kernel),
+    defines = parse_defines(args.define),
+    compiler = require "iris.config"().compiler,
+    note = note,
+  }
+  output.write(path, archive.encode(sources))
+  list_contents(sources)
+  print("Wrote " .. path)
+end
+
+return build
