@@ -20,6 +20,8 @@ local COMMON = ("#define LANES %d\n#define BLOCK %d\n"):format(portable.lanes, p
 #define SCALAR T
 #define VALUE(scalar) scalar
 #endif
+// As in BLAS, a coefficient of zero hides its operand, even a NaN.
+#define SCALED(coefficient, operand) ((coefficient) == 0 ? 0 : (coefficient) * (operand))
 #define ONE_GROUP __kernel __attribute__((reqd_work_group_size(LANES, 1, 1)))
 #define SYNCHRONIZE barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 ]]
@@ -39,7 +41,7 @@ void multiply_block(__global T *c, __global const T *a, __global const T *b, T a
     for (int j = 0; j < BLOCK; j++) {
       if (top + i >= m || left + j >= n || !WANTED(top + i, left + j)) continue;
       __global T *out = c + (top + i) * n + left + j;
-      *out = alpha * sums[i][j] + (beta == 0 ? 0 : beta * *out);
+      *out = SCALED(alpha, sums[i][j]) + SCALED(beta, *out);
     }
 }
 ]]
@@ -91,7 +93,7 @@ __kernel void trsm(__global T *b, __global const T *a, SCALAR alpha, int m, int 
     long first = UPPER == FLIPPED ? 0 : i + 1;
     T rest = VALUE(alpha) * X(i);
     for (long j = first; j < first + step; j++) rest -= A(i, j) * X(j);
-    X(i) = UNIT ? rest : rest / A(i, i);
+    X(i) = VALUE(alpha) == 0 ? 0 : UNIT ? rest : rest / A(i, i);
   }
 }
 ]]
@@ -100,14 +102,14 @@ sources.add = [[
 __kernel void add(__global T *c, __global const T *a, __global const T *b, SCALAR alpha,
                   SCALAR beta) {
   size_t i = get_global_id(0);
-  c[i] = VALUE(alpha) * a[i] + VALUE(beta) * b[i];
+  c[i] = SCALED(VALUE(alpha), a[i]) + SCALED(VALUE(beta), b[i]);
 }
 ]]
 
 sources.axpy = [[
 __kernel void axpy(__global T *y, __global const T *x, SCALAR alpha) {
   size_t i = get_global_id(0);
-  y[i] += VALUE(alpha) * x[i];
+  y[i] += SCALED(VALUE(alpha), x[i]);
 }
 ]]
 
@@ -143,10 +145,10 @@ ONE_GROUP void potrf(__global T *a, __global int *info, int n) {
       L(i, j) = rest;
     }
     SYNCHRONIZE;
-    T square = L(j, j);
+    T square = L(j, j), root = sqrt(square);
     if (!failed && !(square > 0)) failed = j + 1;
     SYNCHRONIZE;
-    for (long i = j + lane; i < n; i += LANES) L(i, j) /= sqrt(square);
+    for (long i = j + lane; i < n; i += LANES) L(i, j) = i == j ? root : L(i, j) / root;
     SYNCHRONIZE;
   }
   if (lane == 0) *info = failed;
@@ -179,8 +181,21 @@ ONE_GROUP void getrf_unpivoted(__global T *a, __global int *info, int m, int n) 
 
 sources.getrf = ELIMINATE
   .. [[
+// Of equal elements the first wins, as in LAPACK.
 long larger(__global const T *column, long n, long best, long other) {
-  return fabs(column[other * n]) > fabs(column[best * n]) ? other : best;
+  T held = fabs(column[best * n]), offered = fabs(column[other * n]);
+  return offered > held || (offered == held && other < best) ? other : best;
+}
+
+// All lanes make as many rounds. With a loop from its own index, PoCL 3.1 writes past the rows.
+void exchange(__global T *row, __global T *other, long n) {
+  for (long first = 0; first < n; first += LANES) {
+    long column = first + get_local_id(0);
+    if (column >= n) continue;
+    T kept = row[column];
+    row[column] = other[column];
+    other[column] = kept;
+  }
 }
 
 ONE_GROUP void getrf(__global T *a, __global int *pivots, __global int *info, int m, int n) {
@@ -197,12 +212,7 @@ ONE_GROUP void getrf(__global T *a, __global int *pivots, __global int *info, in
       pivots[j] = best + 1;
     }
     SYNCHRONIZE;
-    best = pivots[j] - 1;
-    for (long column = lane; column < n; column += LANES) {
-      T upper = a[j * n + column];
-      a[j * n + column] = a[best * n + column];
-      a[best * n + column] = upper;
-    }
+    exchange(a + j * n, a + (pivots[j] - 1L) * n, n);
     SYNCHRONIZE;
     if (!failed && a[j * n + j] == 0) failed = j + 1;
     eliminate_below(a, j, m, n);
