@@ -48,7 +48,8 @@ end
 
 ---@param kernel iris.Kernel
 local function check_combiner(x, kernel)
-  local description = core.kernel_settings(kernel).description
+  local settings = core.kernel_settings(kernel)
+  local description = settings.description
   local fits = #description.params == 2 and description.needs_range and not description.needs_group
   for _, param in ipairs(description.params) do
     fits = fits and param.kind == "buffer" and (param.type or x.type) == x.type
@@ -56,6 +57,10 @@ local function check_combiner(x, kernel)
   if not fits then
     local format = "iris.reduce: kernel %s must take a range and two buffers of %s, and no group"
     misuse.raise(format, description.name, x.type)
+  elseif description.params[1].mode ~= "rw" then
+    misuse.raise("iris.reduce: kernel %s must read and write its first buffer", description.name)
+  elseif next(settings.args or {}) or settings.offset then
+    misuse.raise("iris.reduce: kernel %s cannot have fixed args or an offset", description.name)
   end
 end
 
@@ -70,9 +75,13 @@ end
 return function(x, operator, identity)
   if core.kind(x) ~= "iris.dmem" or not x.type then
     misuse.raise("iris.reduce takes a DMEM with a type, not %s", misuse.describe(x))
-  elseif OPERATORS[operator] and identity == nil then
+  elseif OPERATORS[operator] and identity ~= nil then
+    misuse.raise('iris.reduce: "%s" takes no identity, since it has its own', operator)
+  elseif OPERATORS[operator] then
     return mark(x, built_in(x, operator))
-  elseif core.kind(operator) ~= "iris.kernel" or type(identity) == "string" then
+  elseif type(identity) == "string" then
+    misuse.raise("iris.reduce: the identity must be a number, not %s", misuse.describe(identity))
+  elseif core.kind(operator) ~= "iris.kernel" then
     local format = 'iris.reduce takes "+", "min", "max", or a kernel and its identity, not %s'
     misuse.raise(format, misuse.describe(operator))
   end

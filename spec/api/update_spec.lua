@@ -143,6 +143,18 @@ describe("a reduction", function()
     collectgarbage()
   end)
 
+  it("refuses a kernel that would not combine as it says", function()
+    local x = iris.dmem("int", 2)
+    local backwards = kernel "backwards(__global const int *from, __global int *into) {}"
+    local pair = kernel "pair(__global int *into, __global const int *from) {}"
+    assert.matches("write its first buffer", suite.failure_of(iris.reduce, x, backwards, 0))
+    for _, options in ipairs { { args = { from = x } }, { offset = 1 } } do
+      assert.matches("args or an offset", suite.failure_of(iris.reduce, x, pair:with(options), 0))
+    end
+    assert.matches('a number, not "most"', suite.failure_of(iris.reduce, x, pair, "most"))
+    assert.matches("takes no identity", suite.failure_of(iris.reduce, x, "+", 0))
+  end)
+
   it("names what is wrong with it", function()
     local x, one = iris.dmem("int", 2), kernel "one(__global int *x) {}"
     assert.matches('"%+", "min", "max"', suite.failure_of(iris.reduce, x, "*"))
