@@ -56,6 +56,21 @@ describe("linalg on GPUs", function()
     assert.is_true(counts.d2h_bytes < 7 * 16 * 8)
   end)
 
+  it("cuts a thin array into as few tiles as a vector", function()
+    support.restart { archs = "openmp:cuda", memory_limit = 64 * 1000 * 8 }
+    local function tasks_for(shape)
+      local y = iris.dmem("double", shape, 1)
+      local counts = counted(function()
+        return linalg.axpy(y, 2, y, { on = "cuda:0" })
+      end)
+      assert.equal(iris.dmem("double", shape, 3):bytes(), y:bytes())
+      return counts.tasks
+    end
+    for _, shape in ipairs { { 2000, 2 }, { 1, 4000 }, { 1000, 2, 2 } } do
+      assert.equal(tasks_for(4000), tasks_for(shape))
+    end
+  end)
+
   it("chooses tiles that fit a third of the data", function()
     support.restart { archs = "openmp:cuda", memory_limit = 90 * 90 * 8 }
     local a, b = random(90, 90), random(90, 90)

@@ -50,4 +50,23 @@ describe("linalg", function()
     end)
     assert.equal(before, iris.stats().tasks)
   end)
+
+  it("refuses a scalar that lies in what it writes", function()
+    local C, A = zeros(3, 3), zeros(3, 3)
+    local cell, before = C:view({ 1, 1 }, { 1, 1 }), iris.stats().tasks
+    for _, call in ipairs {
+      { "gemm", C, A, A, { alpha = cell, tile = 1 } },
+      { "gemm", C, A, A, { beta = cell, tile = 1 } },
+      { "syrk", C, A, { beta = cell, tile = 1 } },
+      { "add", C, A, A, { alpha = cell, tile = 1 } },
+      { "axpy", C, cell, A, { tile = 1 } },
+      { "trsm", A, C, { alpha = cell, tile = 1 } },
+      { "dot", cell, A, C, { tile = 1 } },
+    } do
+      support.raises("is written, so it cannot overlap another operand", function()
+        linalg[call[1]](call[2], call[3], call[4], call[5])
+      end)
+    end
+    assert.equal(before, iris.stats().tasks)
+  end)
 end)

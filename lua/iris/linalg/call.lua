@@ -136,10 +136,10 @@ end
 ---Tiles that were already written would be read as if they were not.
 ---@param name string
 ---@param output iris.Dmem
----@param ... iris.Dmem inputs
+---@param ... iris.Dmem|number inputs
 function Call:apart(name, output, ...)
   for _, input in ipairs { ... } do
-    if core.overlap(input, output) then
+    if type(input) ~= "number" and core.overlap(input, output) then
       self:refuse("%s is written, so it cannot overlap another operand", name)
     end
   end

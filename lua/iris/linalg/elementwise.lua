@@ -35,10 +35,23 @@ local function check_in_step(call, name, output, ...)
   end
 end
 
+---Whole rows where they fit: such tiles are contiguous, and as large in a thin array as in a cube.
+---@param call iris.linalg.Call
+---@param shape integer[]
+---@return integer[]
+local function default_size(call, shape)
+  local room, size = tile_size.elementwise(call, 1), {}
+  for axis = #shape, 1, -1 do
+    size[axis] = math.min(shape[axis], room)
+    room = math.floor(room / size[axis])
+  end
+  return size
+end
+
 ---@return iris.Dmem[]
-local function list_tiles(x, side)
+local function list_tiles(x, size)
   local list = {}
-  for tile in tiling(x, side):tiles() do
+  for tile in tiling(x, size):tiles() do
     list[#list + 1] = tile
   end
   -- The scheduler learns about each view, and `x` outlives this call.
@@ -50,9 +63,9 @@ end
 ---@return table<iris.Dmem, iris.Dmem[]>
 local function cut(call, names, operands)
   check_alike(call, names, operands)
-  local side, tiles = tile_size.elementwise(call, #operands[1].shape), {}
+  local size, tiles = call.options.tile or default_size(call, operands[1].shape), {}
   for _, x in ipairs(operands) do
-    tiles[x] = tiles[x] or list_tiles(x, side)
+    tiles[x] = tiles[x] or list_tiles(x, size)
   end
   return tiles
 end
@@ -68,6 +81,7 @@ function elementwise.add(C, A, B, options)
   local tiles, tasks = cut(call, { "C", "A", "B" }, { C, A, B }), {}
   check_in_step(call, "C", C, A, B)
   local alpha, beta = call:coefficient("alpha", 1), call:coefficient("beta", 1)
+  call:apart("C", C, alpha, beta)
   for i, tile in ipairs(tiles[C]) do
     tasks[i] = routines.add(call.how, tile, tiles[A][i], tiles[B][i], alpha, beta)
   end
@@ -84,7 +98,7 @@ function elementwise.axpy(y, alpha, x, options)
   local call = Call.new("axpy", options, "")
   local tiles, tasks = cut(call, { "y", "x" }, { y, x }), {}
   check_in_step(call, "y", y, x)
-  call:scalar("alpha", alpha)
+  call:apart("y", y, call:scalar("alpha", alpha))
   for i, tile in ipairs(tiles[y]) do
     tasks[i] = routines.axpy(call.how, tile, tiles[x][i], alpha)
   end
@@ -104,6 +118,7 @@ function elementwise.dot(out, x, y, options)
     call:refuse("out must have one element, not %d", #out)
   end
   local tiles = cut(call, { "x", "y" }, { x, y })
+  call:apart("out", out, x, y)
   if #tiles[x] == 1 then
     return routines.dot(call.how, out, x, y)
   end

@@ -44,7 +44,6 @@ local function check_gemm(call, C, A, B, form)
     local format = "%d x %d times %d x %d does not give C, which is %d x %d"
     call:refuse(format, a_rows, a_columns, b_rows, b_columns, rows, columns)
   end
-  call:apart("C", C, A, B)
   return math.max(rows, columns, a_columns)
 end
 
@@ -58,12 +57,14 @@ function products.gemm(C, A, B, options)
   local call = Call.new("gemm", options, "alpha beta transpose_a transpose_b flush")
   local form = { transpose_a = call:flag "transpose_a", transpose_b = call:flag "transpose_b" }
   local side = tile_size.square(call, "product", check_gemm(call, C, A, B, form))
-  local alpha, c = call:coefficient("alpha", 1), grid(C, side)
+  local alpha, first_beta = call:coefficient("alpha", 1), call:coefficient("beta", 0)
+  call:apart("C", C, A, B, alpha, first_beta)
+  local c = grid(C, side)
   local a, b = grid(A, side, form.transpose_a), grid(B, side, form.transpose_b)
   return accumulate({
     result = c,
     depth = a.columns,
-    beta = call:coefficient("beta", 0),
+    beta = first_beta,
     flushes = call:flag("flush", #C.shape == 2),
     update = function(i, j, k, beta)
       return routines.gemm(call.how, c.at(i, j), a.at(i, k), b.at(k, j), alpha, beta, form)
@@ -80,7 +81,6 @@ local function check_syrk(call, C, A, is_transposed)
     local format = "%d x %d times its transpose does not give C, which is %d x %d"
     call:refuse(format, rows, columns, order, order)
   end
-  call:apart("C", C, A)
   return math.max(rows, columns)
 end
 
@@ -94,12 +94,14 @@ function products.syrk(C, A, options)
   local form = { transpose = call:flag "transpose", upper = call:flag "upper" }
   local off_diagonal = { transpose_a = form.transpose, transpose_b = not form.transpose }
   local side = tile_size.square(call, "product", check_syrk(call, C, A, form.transpose))
-  local alpha, c, a = call:coefficient("alpha", 1), grid(C, side), grid(A, side, form.transpose)
+  local alpha, first_beta = call:coefficient("alpha", 1), call:coefficient("beta", 0)
+  call:apart("C", C, A, alpha, first_beta)
+  local c, a = grid(C, side), grid(A, side, form.transpose)
   local order = batches.of_product(c, #A / side ^ 2, call:capacity() / side ^ 2)
   return accumulate({
     result = c,
     depth = a.columns,
-    beta = call:coefficient("beta", 0),
+    beta = first_beta,
     flushes = call:flag("flush", true),
     update = function(i, j, k, beta)
       if i == j then

@@ -90,6 +90,7 @@ function triangular.trsm(A, B, options)
   end
   local side = tile_size.square(call, "factor", triangular.check_system(call, A, B, form.right))
   local system = { how = call.how, side = side, alpha = call:coefficient("alpha", 1), form = form }
+  call:apart("B", B, system.alpha)
   local flushes = triangular.substitute(A, B, system)
   return form.unit and join(flushes) or check_diagonal(A, B, system)
 end

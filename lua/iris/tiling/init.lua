@@ -52,7 +52,10 @@ local function per_axis(subject, given, rank, least)
   end
   local values = {}
   for i = 1, rank do
-    local value = is_list and given[i] or given
+    local value = given
+    if is_list then
+      value = given[i]
+    end
     if not misuse.is_whole(value, least, MOST) then
       local format = "%s takes whole numbers, %d or more, not %s"
       misuse.raise(format, subject, least, misuse.describe(value))
