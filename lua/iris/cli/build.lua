@@ -52,7 +52,9 @@ local function list_contents(sources)
   end
 end
 
----@param args { files: string[], target: string[], output?: string, kernel: string[], define: string[] }
+---@alias iris.cli.BuildArgs { files: string[], target: string[], output?: string, [string]: any }
+
+---@param args iris.cli.BuildArgs
 function build.run(args)
   local path = args.output or args.files[1]:gsub("%.[^./]*$", "") .. archive.EXTENSION
   if path:sub(-#archive.EXTENSION) ~= archive.EXTENSION then

@@ -23,7 +23,7 @@ function binary.is_code_object(bytes)
     ~= nil
 end
 
--- Each kernel has a descriptor, named after it. Only the runtime can look inside a compressed bundle.
+-- Each kernel has a descriptor, named after it. Only the runtime can read a compressed bundle.
 local function find_descriptor(bytes, name, plain, mangled)
   return bytes:find("^CCOB") and name
     or bytes:match("%z(" .. plain .. ")%.kd%z")
