@@ -14,6 +14,7 @@
 ---@field kind string
 ---@field model string
 ---@field memory integer bytes
+---@field zero_copy boolean whether it is an accelerator that works in host memory
 
 ---@class iris.Absence
 ---@field backend string
@@ -68,7 +69,7 @@
 ---@field start fun(config: iris.Config)
 ---@field stop fun()
 ---@field backends fun(): string[] those of this build
----@field devices fun(): iris.Device[]
+---@field devices fun(): iris.Device[], table<string, boolean> and which back ends take OpenCL C
 ---@field absent fun(): iris.Absence[]
 ---@field stats fun(): table<string, integer>
 ---@field now fun(): number
@@ -106,5 +107,14 @@
 ---@field submit fun(commands: iris.core.Command[], placement: iris.core.Placement): iris.Task
 ---@field host fun(fn: function, ...: any): iris.Task
 local core = {}
+
+---Needs no runtime. Returns the code and its symbol, or nil and why not.
+---@param name string
+---@param version iris.kernel.Version with its `backend`
+---@param target string
+---@param compiler? string for the host
+---@return string? code
+---@return string symbol_or_failure
+function core.compile(name, version, target, compiler) end
 
 return core

@@ -69,6 +69,7 @@ struct irt_runtime {
 
   irt_backend_config backend_config;
   char *model_dir;
+  ARRAY_OF(irt_backend) plugins;
   ARRAY_OF(struct driver) drivers;
   ARRAY_OF(struct absence) absences;
   struct domain *domains[IRT_MAX_DEVICES]; /* by hardware */

@@ -101,6 +101,7 @@ static void free_lists(irt_runtime *runtime) {
   }
   free(runtime->absences.items);
   free(runtime->drivers.items);
+  free(runtime->plugins.items);
   free(runtime->model_dir);
   pthread_mutex_destroy(&runtime->reduction_mutex);
   free(runtime->machine.offers.items);

@@ -1,33 +1,14 @@
 /* Policies from shared libraries. */
 #include "base/library.h"
 #include "base/file.h"
+#include "base/plugin.h"
 
 #include <iris/policy.h>
 
-#include <dlfcn.h>
 #include <errno.h>
-#include <link.h>
 #include <string.h>
 
 typedef irt_status policy_entry(irt_runtime *, const irt_policy_table **, void **);
-
-/* The loader maps a file without looking at its size, and then dies on a page that is missing. */
-static bool is_whole_library(const blob *contents) {
-  ElfW(Ehdr) header;
-  if (contents->size < sizeof header) return false;
-  memcpy(&header, contents->data, sizeof header);
-  return memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
-         header.e_shoff + (size_t)header.e_shnum * header.e_shentsize <= contents->size;
-}
-
-/* A library must call this copy of the engine, though Lua and Python load their modules with
- * private symbols. */
-static void publish_engine(void) {
-  static const char inside_engine = 0;
-  const char *path = library_path(&inside_engine);
-  void *engine = path ? dlopen(path, RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL) : NULL;
-  if (engine) dlclose(engine);
-}
 
 static irt_status open_copy(const char *path, const blob *contents, const char *directory,
                             void **library) {
@@ -35,22 +16,13 @@ static irt_status open_copy(const char *path, const blob *contents, const char *
   if (!path_format(copy, "%s/policy.so", directory) || !file_replace(copy, contents))
     return irt_fail(IRT_SYSTEM_FAILED, "cannot copy %s to %s: %s", path, directory,
                     strerror(errno));
-  publish_engine();
-  *library = library_open(copy);
-  if (*library) return IRT_OK;
-  const char *cause = dlerror();
-  size_t skipped = strncmp(cause, copy, strlen(copy)) == 0 ? strlen(copy) + strlen(": ") : 0;
-  return irt_fail(IRT_INVALID, "%s: %s", path, cause + skipped);
+  return plugin_open(copy, path, library);
 }
 
 /* The loader knows a library by its path, and would give the old code back. A private copy is new
  * each time, and cannot be overwritten while it runs. */
 static irt_status open_afresh(const char *path, blob *contents, void **library) {
-  errno = 0;
-  if (!file_read(path, contents) && errno)
-    return irt_fail(IRT_SYSTEM_FAILED, "cannot read %s: %s", path, strerror(errno));
-  if (!is_whole_library(contents))
-    return irt_fail(IRT_INVALID, "%s is not a shared library, or only part of one", path);
+  TRY(plugin_read(path, contents));
   file_path directory;
   TRY(temporary_directory_create(directory));
   irt_status status = open_copy(path, contents, directory, library);

@@ -31,9 +31,11 @@ static bool worth_timing(const struct job *job, struct prediction prediction) {
           ((on_host ? HOST_SAMPLING : ACCELERATOR_SAMPLING) - 1)) == 0;
 }
 
+/* For a device that works in host memory, the host copies and fills. */
 static void put_on(struct job *job, struct device *device) {
+  bool on_host = device_is_host(device) || (device->node->in_host && job->is.kind != JOB_KERNEL);
   job->is.device = device;
-  job->is.domain = device_is_host(device) ? NULL : device->domain;
+  job->is.domain = on_host ? NULL : device->domain;
 }
 
 static void load_onto(struct machine *machine, struct job *job, struct device *device) {

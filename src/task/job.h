@@ -139,7 +139,7 @@ struct job {
     bool admitted;            /* counted in its domain's look-ahead */
     bool unpinned;            /* a copy to or from host memory that is not pinned */
     bool launched;            /* all of it is in a stream */
-    bool has_fetched;         /* of a lease */
+    bool has_fetched;         /* of a lease, or a kernel that borrows host memory */
     bool commutes;            /* on any of its accesses */
     bool timed;
     bool teaches;    /* its time goes to a model */

@@ -65,7 +65,7 @@ typedef struct irt_policy irt_policy;
 typedef uint64_t irt_device_set;
 
 typedef struct irt_arch {
-  const char *name; /* "openmp", "cuda", "hip" or "opencl"; any other is reported as absent */
+  const char *name; /* one of irt_backend_name, or a plug-in's; any other is absent */
   unsigned copies;  /* show each device this often, each with memory of its own */
 } irt_arch;
 
@@ -89,7 +89,9 @@ typedef struct irt_device_info {
   const char *backend; /* "cuda" */
   const char *kind;    /* "cpu", "gpu", "fpga" or "accelerator" */
   const char *model;
-  uint64_t memory; /* bytes */
+  uint64_t memory;     /* bytes */
+  bool zero_copy;      /* an accelerator that works in host memory; see irt_config */
+  bool takes_opencl_c; /* its back end's IRT_FORM_SOURCE is OpenCL C */
 } irt_device_info;
 
 typedef struct irt_stats {
