@@ -26,7 +26,8 @@ local COMMON = ("#define LANES %d\n#define BLOCK %d\n"):format(portable.lanes, p
 #define SYNCHRONIZE barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 ]]
 
--- It needs the macros LEFT(i, p), RIGHT(p, j) and WANTED(i, j).
+-- It needs the macros LEFT(i, p), RIGHT(p, j) and WANTED(i, j). If the last is a constant, PoCL
+-- prints warnings on the script's standard error.
 local PRODUCT = [[
 void multiply_block(__global T *c, __global const T *a, __global const T *b, T alpha, T beta,
                     long m, long n, long k) {
@@ -63,7 +64,7 @@ local sources = {}
 sources.gemm = [[
 #define LEFT(i, p) (TRANSPOSE_A ? a[(p) * m + (i)] : a[(i) * k + (p)])
 #define RIGHT(p, j) (TRANSPOSE_B ? b[(j) * k + (p)] : b[(p) * n + (j)])
-#define WANTED(i, j) 1
+#define WANTED(i, j) ((i) < m)
 ]] .. PRODUCT .. [[
 __kernel void gemm(__global T *c, __global const T *a, __global const T *b, SCALAR alpha,
                    SCALAR beta, int m, int n, int k) {

@@ -45,7 +45,7 @@ end
 ---@param routine string
 ---@param how? iris.KernelOptions
 ---@param element string
----@param form? table<string, boolean>
+---@param form? table<string, boolean?>
 ---@param indirect? boolean whether the scalars are in DMEMs
 ---@return iris.Kernel
 return function(routine, how, element, form, indirect)

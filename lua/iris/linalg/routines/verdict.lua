@@ -38,7 +38,7 @@ end
 
 ---Submits a task that fails if a routine found something, and then poisons the views.
 ---@param message string a format for the first such index in the matrix
----@param ... iris.Dmem
+---@param ... iris.Dmem|iris.Mark
 ---@return iris.Task
 function Verdict:check(message, ...)
   local pages, offsets, args = self.pages, self.offsets, { ... }
