@@ -1,5 +1,6 @@
 /* Finding the devices. No context is opened here. */
 #include "backend/backends.h"
+#include "backend/plugins.h"
 #include "exec/domain.h"
 
 #include <stdio.h>
@@ -16,21 +17,26 @@ static irt_status note_absence(irt_runtime *runtime, const char *backend, const 
 /* ---- Devices ---- */
 
 static struct node *accelerator_node(struct domain *domain, unsigned copy, unsigned index,
-                                     size_t limit) {
+                                     size_t limit, bool zero_copy) {
   struct node *node = &domain->nodes[copy];
   struct machine *machine = &domain->runtime->machine;
-  node_init(node, domain->backend, limit);
+  bool in_host = zero_copy && domain->hardware.shares_memory;
+  node_init(node, domain->backend, in_host ? SIZE_MAX : limit);
+  node->in_host = in_host;
   node->index = index;
   node->takes_offsets = domain->hardware.takes_offsets;
-  machine->least_memory = min_size(machine->least_memory, limit);
+  machine->least_memory = min_size(machine->least_memory, node->limit);
   return node;
 }
 
-static void add_device(struct domain *domain, unsigned copy, unsigned number, size_t limit) {
+static void add_device(struct domain *domain, unsigned copy, const irt_config *config,
+                       unsigned copies) {
   irt_runtime *runtime = domain->runtime;
   struct machine *machine = &runtime->machine;
   const irt_hardware *hardware = &domain->hardware;
   bool is_host = domain->backend->run != NULL;
+  size_t limit = hardware->memory / copies; /* logical copies share it out */
+  if (config->memory_limit) limit = min_size(limit, config->memory_limit);
   unsigned index = machine->count++;
   struct device *device = &machine->devices[index];
   device->index = index;
@@ -39,26 +45,31 @@ static void add_device(struct domain *domain, unsigned copy, unsigned number, si
   device->links = is_host ? NULL : domain->links;
   device->is_cpu = strcmp(hardware->kind, "cpu") == 0;
   device->cores = is_host ? runtime->host.cores : 1;
-  device->node = is_host ? &runtime->store.host : accelerator_node(domain, copy, index, limit);
-  snprintf(device->name, sizeof device->name, "%s:%u", domain->backend->name, number);
-  device->info = (irt_device_info){device->name, domain->backend->name, hardware->kind,
-                                   hardware->model, is_host ? hardware->memory : limit};
+  device->node = is_host ? &runtime->store.host
+                         : accelerator_node(domain, copy, index, limit, config->zero_copy);
+  snprintf(device->name, sizeof device->name, "%s:%u", domain->backend->name,
+           domain->index * copies + copy);
+  device->info = (irt_device_info){.name = device->name,
+                                   .backend = domain->backend->name,
+                                   .kind = hardware->kind,
+                                   .model = hardware->model,
+                                   .memory = is_host ? hardware->memory : limit,
+                                   .zero_copy = device->node->in_host,
+                                   .takes_opencl_c = domain->backend->takes_opencl_c};
   if (is_host && !machine->host) machine->host = device;
   domain->devices |= BIT(index);
   machine->all |= BIT(index);
 }
 
-/* Logical copies share their hardware's memory out among them. */
 static irt_status add_domain(irt_runtime *runtime, struct driver driver, unsigned index,
-                             unsigned copies, size_t limit) {
+                             unsigned copies, const irt_config *config) {
   if (copies > IRT_MAX_DEVICES - runtime->machine.count)
     return irt_fail(IRT_INVALID, "a runtime has at most %d devices", IRT_MAX_DEVICES);
   struct domain *domain = domain_new(runtime, driver, index, copies);
   if (!domain) return out_of_memory();
   runtime->domains[runtime->domain_count++] = domain;
-  size_t share = domain->hardware.memory / copies;
-  for (unsigned copy = 0; copy < copies; copy++)
-    add_device(domain, copy, index * copies + copy, limit ? min_size(limit, share) : share);
+  if (!domain->hardware.kind) domain->hardware.kind = "accelerator";
+  for (unsigned copy = 0; copy < copies; copy++) add_device(domain, copy, config, copies);
   return IRT_OK;
 }
 
@@ -76,16 +87,33 @@ static const irt_backend *backend_named(const char *name) {
   return *backend;
 }
 
-static irt_status add_arch(irt_runtime *runtime, irt_arch arch, size_t limit) {
+static irt_status add_plugin(irt_runtime *runtime, const char *name, const irt_config *config,
+                             struct driver *driver) {
+  /* Room for all comes first, since the tables must not move. */
+  if (!runtime->plugins.count) TRY(ARRAY_RESERVE(runtime->plugins, (unsigned)config->arch_count));
+  irt_backend *table = &ARRAY_APPEND(runtime->plugins);
+  driver->backend = table;
+  return plugin_backend_load(config->backend_path, name, table);
+}
+
+static irt_status load_driver(const irt_runtime *runtime, struct driver *driver, unsigned *count) {
+  irt_fail(IRT_OK, "it did not load, and gave no reason");
+  TRY(driver->backend->load(&runtime->backend_config, &driver->handle, count));
+  if (*count > 0) return IRT_OK;
+  driver->backend->unload(driver->handle);
+  return irt_fail(IRT_NO_DEVICE, "it found no device");
+}
+
+static irt_status add_arch(irt_runtime *runtime, irt_arch arch, const irt_config *config) {
   struct driver driver = {.backend = backend_named(arch.name)};
-  if (!driver.backend) return note_absence(runtime, arch.name, "there is no such back end");
-  TRY(ARRAY_RESERVE(runtime->drivers, 1));
   unsigned count = 0;
-  if (driver.backend->load(&runtime->backend_config, &driver.handle, &count) != IRT_OK)
-    return note_absence(runtime, arch.name, irt_last_error());
+  TRY(ARRAY_RESERVE(runtime->drivers, 1));
+  irt_status status = driver.backend ? IRT_OK : add_plugin(runtime, arch.name, config, &driver);
+  if (status == IRT_OK) status = load_driver(runtime, &driver, &count);
+  if (status != IRT_OK) return note_absence(runtime, arch.name, irt_last_error());
   ARRAY_APPEND(runtime->drivers) = driver;
   for (unsigned i = 0; i < count; i++)
-    TRY(add_domain(runtime, driver, i, arch.copies ? arch.copies : 1, limit));
+    TRY(add_domain(runtime, driver, i, arch.copies ? arch.copies : 1, config));
   return IRT_OK;
 }
 
@@ -99,10 +127,10 @@ static irt_status add_archs(irt_runtime *runtime, const irt_config *config) {
   for (size_t i = 0; i < config->arch_count; i++) {
     if (!config->archs[i].name) return irt_fail(IRT_INVALID, "back end %zu has no name", i + 1);
     if (!is_among(config->archs[i].name, config->archs, i))
-      TRY(add_arch(runtime, config->archs[i], config->memory_limit));
+      TRY(add_arch(runtime, config->archs[i], config));
   }
   for (unsigned i = 0; !config->arch_count && irt_backend_name(i); i++)
-    TRY(add_arch(runtime, (irt_arch){.name = irt_backend_name(i)}, config->memory_limit));
+    TRY(add_arch(runtime, (irt_arch){.name = irt_backend_name(i)}, config));
   return IRT_OK;
 }
 

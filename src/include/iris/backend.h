@@ -56,7 +56,8 @@ typedef struct irt_shape {
 } irt_shape;
 
 /* The range is never empty. Beyond `dims`, sizes are 1 and offsets 0, and groups are 1 unless all
- * three are 0. Exactly that range must run, or the launch must fail. */
+ * three are 0. Exactly that range must run, or the launch must fail. A group that is refused is
+ * IRT_INVALID, which promises that nothing ran: the engine may try again with another. */
 typedef struct irt_launch {
   const irt_range *range;
   const irt_launch_arg *args; /* one for each parameter */
@@ -70,6 +71,8 @@ typedef struct irt_program_traits {
   bool all_or_one; /* its thread count is the process's, so it runs on one core or alone */
   bool takes_shapes;
   uint64_t pitched[IRT_MAX_ARGS / 64]; /* a bit for each buffer whose rows may have gaps between */
+  /* The most work-items in a group of this program, and along each dimension; 0 if unknown. */
+  size_t group_items, group_size[3];
 } irt_program_traits;
 
 /* One end of a copy. Pitches are the bytes from one row, or slice, to the next; the slice pitch is
