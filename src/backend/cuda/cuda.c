@@ -4,6 +4,7 @@
 #include "backend/backends.h"
 
 #include <dlfcn.h>
+#include <stdio.h>
 
 #define DRIVER "libcuda.so.1"
 
@@ -59,6 +60,7 @@ static irt_status bind_driver(simt_driver *shared) {
   library_bind(library, optional, COUNT_OF(optional), &driver->optional);
   shared->calls = calls_of(&driver->api);
   shared->calls.function_parameter = driver->optional.cuFuncGetParamInfo;
+  shared->launches_early = driver->optional.cuLaunchKernelEx != NULL;
   return IRT_OK;
 }
 
@@ -70,7 +72,7 @@ static CUresult inspect(const simt_driver *driver, simt_device *device) {
   if (!error)
     error = api->cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
                                       device->handle);
-  device->arch.number = (uint32_t)(10 * major + minor);
+  snprintf(device->arch, sizeof device->arch, "sm_%d%d", major, minor);
   return error;
 }
 
@@ -198,6 +200,7 @@ static const simt_vendor nvidia = {
     .set = cuda_set,
     .set_column = cuda_set_column,
     .find_compiler = cuda_find_compiler,
+    .rank = cuda_rank,
     .load_module = load_module,
     .allow_scratch = allow_scratch,
     .launch_early = launch_early,
@@ -207,4 +210,9 @@ static irt_status load(const irt_backend_config *config, void **driver, unsigned
   return simt_load(&nvidia, config, driver, count);
 }
 
-const irt_backend cuda_backend = SIMT_BACKEND("cuda", load);
+static irt_status compile(const irt_backend_config *config, const irt_kernel_desc *kernel,
+                          const irt_kernel_version *version, irt_prebuilt *built) {
+  return simt_compile_ahead(&nvidia, config, kernel, version, built);
+}
+
+const irt_backend cuda_backend = SIMT_BACKEND("cuda", load, compile);

@@ -37,8 +37,18 @@ CUresult cuda_set(const simt_stream *stream, void *start, size_t count, const si
 CUresult cuda_set_column(const simt_stream *stream, void *start, size_t count, uint32_t word,
                          size_t pitch);
 
+/* target.c */
+typedef struct cuda_target {
+  bool is_virtual; /* PTX, for "compute_90" */
+  uint32_t number; /* 90 */
+  char variant;    /* 'a' for that architecture alone, 'f' for its family, or NUL */
+} cuda_target;
+
+bool cuda_read_target(const char *name, cuda_target *target);
+unsigned cuda_rank(const char *target, const char *arch);
+
 /* nvrtc.c */
-irt_status cuda_find_compiler(const simt_context *context, const irt_kernel_version *version,
+irt_status cuda_find_compiler(const simt_target *target, const irt_kernel_version *version,
                               simt_compiler *compiler);
 
 #endif

@@ -1,4 +1,4 @@
-/* Finds the NVRTC that suits a driver and a card. */
+/* Finds the NVRTC that suits a driver and a card, or a target that was asked for. */
 #include "backend/cuda/cuda.h"
 
 #include <dirent.h>
@@ -8,9 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { OLDEST_MAJOR = 11, MOST_ARCHS = 128, FIRST_ARCH_THAT_AWAITS = 90 };
-
-#define AWAITS_PREDECESSOR "IRIS_AWAITS_PREDECESSOR"
+enum { NEWEST_MAJOR = 13, OLDEST_MAJOR = 11, MOST_ARCHS = 128, FIRST_ARCH_THAT_AWAITS = 90 };
 
 /* Files written for nvcc include C's headers, which NVRTC lacks, though it has their functions. */
 #define STANDARD_HEADERS(X)                                                                        \
@@ -32,7 +30,9 @@ typedef struct nvrtc_api {
 
 typedef struct nvrtc {
   nvrtc_api api;
-  uint32_t arch; /* the newest that it knows and the card can run */
+  uint32_t wanted; /* the architecture */
+  bool or_older;   /* whether an earlier one will do */
+  uint32_t arch;   /* the newest of those that it knows */
   file_path path;
   file_path include; /* its toolkit's headers; empty if there are none */
 } nvrtc;
@@ -48,14 +48,14 @@ static uint32_t newest_arch(const nvrtc_api *api, uint32_t card_arch) {
   return newest;
 }
 
-static bool try_library(const char *name, uint32_t card_arch, nvrtc *found) {
+static bool try_library(const char *name, nvrtc *found) {
   static const char *const names[] = {NVRTC_FUNCTIONS(LIBRARY_NAME)};
   void *library = library_open(name);
   if (!library) return false;
   bool complete = !library_bind(library, names, COUNT_OF(names), &found->api);
   dlclose(library);
-  found->arch = complete ? newest_arch(&found->api, card_arch) : 0;
-  return found->arch != 0;
+  found->arch = complete ? newest_arch(&found->api, found->wanted) : 0;
+  return found->arch != 0 && (found->or_older || found->arch == found->wanted);
 }
 
 /* NVRTC opens this companion by its bare name, which off the library path works only if it is
@@ -72,7 +72,7 @@ static void load_builtins(const char *folder) {
   closedir(listing);
 }
 
-static bool try_toolkit(const char *root, const char *name, uint32_t card_arch, nvrtc *found) {
+static bool try_toolkit(const char *root, const char *name, nvrtc *found) {
   static const char *const folders[] = {"lib64", "lib"};
   file_path folder, path;
   for (size_t i = 0; root && *root && i < COUNT_OF(folders); i++) {
@@ -80,18 +80,17 @@ static bool try_toolkit(const char *root, const char *name, uint32_t card_arch, 
         !path_format(path, "%s/%s", folder, name) || access(path, R_OK) != 0)
       continue;
     load_builtins(folder); /* first: once NVRTC is loaded, other threads find it and compile */
-    if (try_library(path, card_arch, found)) return true;
+    if (try_library(path, found)) return true;
   }
   return false;
 }
 
-static bool try_version(int major, uint32_t card_arch, nvrtc *found) {
+static bool try_version(int major, nvrtc *found) {
   file_path name;
   path_format(name, "libnvrtc.so.%d%s", major, major == OLDEST_MAJOR ? ".2" : "");
-  return try_library(name, card_arch, found) ||
-         try_toolkit(secure_getenv("CUDA_HOME"), name, card_arch, found) ||
-         try_toolkit(secure_getenv("CUDA_PATH"), name, card_arch, found) ||
-         try_toolkit("/usr/local/cuda", name, card_arch, found);
+  return try_library(name, found) || try_toolkit(secure_getenv("CUDA_HOME"), name, found) ||
+         try_toolkit(secure_getenv("CUDA_PATH"), name, found) ||
+         try_toolkit("/usr/local/cuda", name, found);
 }
 
 /* NVIDIA's layout has lib beside include; Debian's has lib/<architecture>. */
@@ -109,10 +108,10 @@ static void find_headers(nvrtc *found) {
 }
 
 /* A driver runs what any NVRTC of its own major version or an earlier one makes. */
-static irt_status find_nvrtc(int driver_version, uint32_t card_arch, nvrtc *found) {
-  int newest = driver_version / 1000;
+static irt_status find_nvrtc(const simt_target *target, nvrtc *found) {
+  int newest = target->driver ? target->driver->version / 1000 : NEWEST_MAJOR;
   for (int major = newest; major >= OLDEST_MAJOR; major--) {
-    if (!try_version(major, card_arch, found)) continue;
+    if (!try_version(major, found)) continue;
     const char *loaded = library_path((const void *)found->api.nvrtcCreateProgram);
     if (!realpath(loaded, found->path)) path_format(found->path, "%s", loaded);
     find_headers(found);
@@ -120,8 +119,8 @@ static irt_status find_nvrtc(int driver_version, uint32_t card_arch, nvrtc *foun
   }
   return irt_fail(IRT_BUILD_FAILED,
                   "CUDA source needs NVRTC, and no libnvrtc of CUDA 11.2 to %d.x that supports "
-                  "sm_%u was found: install the CUDA toolkit, or set CUDA_HOME to it",
-                  newest, card_arch);
+                  "%s was found: install the CUDA toolkit, or set CUDA_HOME to it",
+                  newest, target->arch);
 }
 
 static simt_compiler_calls calls_of(const nvrtc_api *api, bool makes_ptx) {
@@ -138,38 +137,36 @@ static simt_compiler_calls calls_of(const nvrtc_api *api, bool makes_ptx) {
                                .code = makes_ptx ? api->nvrtcGetPTX : api->nvrtcGetCUBIN};
 }
 
-static void choose_options(const nvrtc *found, bool makes_ptx, bool native,
+static void choose_options(const nvrtc *found, cuda_target made, bool native,
                            simt_compiler *compiler) {
   size_t count = 0;
-  path_format(compiler->options[count++], "--gpu-architecture=%s_%u", makes_ptx ? "compute" : "sm",
-              found->arch);
+  path_format(compiler->options[count++], "--gpu-architecture=%s_%u%.1s",
+              made.is_virtual ? "compute" : "sm", made.number, &made.variant);
   if (native && found->include[0]) {
     path_format(compiler->options[count++], "--include-path=%s", found->include);
     path_format(compiler->options[count++], "--include-path=%s/cccl", found->include);
   }
-  if (compiler->awaits_predecessor)
-    path_format(compiler->options[count++], "-D" AWAITS_PREDECESSOR);
   compiler->option_count = count;
 }
 
 /* The library stays loaded, so only the first call in a process is slow. */
-irt_status cuda_find_compiler(const simt_context *context, const irt_kernel_version *version,
+irt_status cuda_find_compiler(const simt_target *target, const irt_kernel_version *version,
                               simt_compiler *compiler) {
-  const cuda_driver *driver = cuda_driver_of(context->driver);
-  uint32_t card_arch = context->device->arch.number;
-  nvrtc found = {0};
-  TRY(find_nvrtc(context->driver->version, card_arch, &found));
-  bool native = version->form == IRT_FORM_SOURCE;
-  bool makes_ptx = found.arch != card_arch; /* the card is newer, so the driver finishes the job */
+  cuda_target made;
+  if (!cuda_read_target(target->arch, &made))
+    return irt_fail(IRT_INVALID, "'%s' is not a CUDA target, such as sm_90 or compute_80",
+                    target->arch);
+  nvrtc found = {.wanted = made.number, .or_older = target->driver != NULL};
+  TRY(find_nvrtc(target, &found));
+  /* If the card is newer than NVRTC, the driver finishes the job. */
+  if (found.arch != made.number) made = (cuda_target){.is_virtual = true, .number = found.arch};
   compiler->title = "NVRTC";
   compiler->source_name = "kernel.cu";
-  compiler->calls = calls_of(&found.api, makes_ptx);
+  compiler->calls = calls_of(&found.api, made.is_virtual);
   path_format(compiler->path, "%s", found.path);
   compiler->header_names = SIMT_WORDS(header_names);
   compiler->header_texts = SIMT_WORDS(header_texts);
-  compiler->awaits_predecessor = !native && driver->optional.cuLaunchKernelEx &&
-                                 found.arch >= FIRST_ARCH_THAT_AWAITS &&
-                                 strstr(version->code, AWAITS_PREDECESSOR);
-  choose_options(&found, makes_ptx, native, compiler);
+  compiler->can_await = made.number >= FIRST_ARCH_THAT_AWAITS;
+  choose_options(&found, made, version->form == IRT_FORM_SOURCE, compiler);
   return IRT_OK;
 }

@@ -1,4 +1,4 @@
-/* Every constant of hip_runtime_api.h and hiprtc.h that is used, as X(name, value). They are the
+/* Every constant of AMD's headers that is used, as X(name, value). They are the
  * same in ROCm 5, 6 and 7. The attributes for Y and Z follow those for X. */
 #ifndef IRT_HIP_CONSTANTS_H
 #define IRT_HIP_CONSTANTS_H
@@ -31,7 +31,12 @@
   X(hipHostRegisterPortable, 1)                                                                    \
   X(hipStreamNonBlocking, 1)                                                                       \
   X(hipEventDefault, 0)                                                                            \
-  X(hipEventDisableTiming, 2)                                                                      \
-  X(HIPRTC_SUCCESS, 0)
+  X(hipEventDisableTiming, 2)
+
+#define HIPRTC_CONSTANTS(X) X(HIPRTC_SUCCESS, 0)
+#define COMGR_CONSTANTS(X) X(AMD_COMGR_STATUS_SUCCESS, 0)
+
+/* Of hipDeviceProp_t: where gcnArchName is, and more than its size. */
+enum { HIP_ARCH_OFFSET_IN_5 = 396, HIP_ARCH_OFFSET_SINCE_6 = 1160, HIP_PROPERTIES_ROOM = 4096 };
 
 #endif

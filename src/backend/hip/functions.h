@@ -1,11 +1,12 @@
-/* Every function of the HIP runtime and of hiprtc that is used, as X(result, symbol, parameters).
- * The types are the vendor's: take them from "backend/hip/types.h", or from AMD's headers. */
+/* Every function of the HIP runtime, hiprtc and comgr that is used, as X(result, symbol,
+ * parameters). The types are the vendor's: take them from "backend/hip/types.h", or from AMD's
+ * headers. */
 #ifndef IRT_HIP_FUNCTIONS_H
 #define IRT_HIP_FUNCTIONS_H
 
 // clang-format off
 
-/* All are in ROCm 5.1 and later. */
+/* All are in ROCm 5.2 and later. */
 #define HIP_FUNCTIONS(X)                                                                           \
   X(hipError_t, hipRuntimeGetVersion, (int *version))                                              \
   X(const char *, hipGetErrorName, (hipError_t error))                                             \
@@ -78,6 +79,13 @@
   X(hiprtcResult, hiprtcGetProgramLog, (hiprtcProgram program, char *log))                         \
   X(hiprtcResult, hiprtcGetCodeSize, (hiprtcProgram program, size_t *size))                        \
   X(hiprtcResult, hiprtcGetCode, (hiprtcProgram program, char *code))
+
+#define COMGR_FUNCTIONS(X)                                                                         \
+  X(amd_comgr_status_t, amd_comgr_get_isa_count, (size_t *count))                                  \
+  X(amd_comgr_status_t, amd_comgr_get_isa_name, (size_t index, const char **name))                 \
+  X(amd_comgr_status_t, amd_comgr_get_isa_metadata,                                                \
+    (const char *name, amd_comgr_metadata_node_t *metadata))                                       \
+  X(amd_comgr_status_t, amd_comgr_destroy_metadata, (amd_comgr_metadata_node_t metadata))
 
 // clang-format on
 

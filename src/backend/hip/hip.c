@@ -4,47 +4,13 @@
 #include "backend/backends.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-
-#define RUNTIME "libamdhip64.so"
-
-enum { NEWEST_MAJOR = 7, OLDEST_MAJOR = 5 };
 
 #define AGREES(name, value, cuda, hip) _Static_assert((int)(hip) == (value), #hip);
 SIMT_CONSTANTS(AGREES)
 
 /* ---- The runtime ---- */
-
-/* Takes the newest version under `root`, or with no root on the library path. `obstacle` gets the
- * reason for one that is there and cannot be loaded. */
-static bool open_runtime(hip_driver *driver, const char *root, file_path obstacle) {
-  for (driver->major = NEWEST_MAJOR; driver->major >= OLDEST_MAJOR; driver->major--) {
-    file_path path;
-    path_format(path, "%s%s" RUNTIME ".%d", root ? root : "", root ? "/lib/" : "", driver->major);
-    driver->library = library_open(path);
-    if (driver->library) return true;
-    const char *failure = dlerror();
-    bool is_absent = strstr(failure, RUNTIME) && strstr(failure, strerror(ENOENT));
-    if (!is_absent) path_format(obstacle, "%s", failure);
-  }
-  return false;
-}
-
-static irt_status find_runtime(hip_driver *driver) {
-  const char *root = secure_getenv("ROCM_PATH");
-  file_path obstacle = "";
-  if (open_runtime(driver, NULL, obstacle) ||
-      (root && *root && open_runtime(driver, root, obstacle)) ||
-      open_runtime(driver, "/opt/rocm", obstacle))
-    return IRT_OK;
-  if (obstacle[0])
-    return irt_fail(IRT_NO_DEVICE, "ROCm's " RUNTIME " cannot be loaded: %s", obstacle);
-  return irt_fail(IRT_NO_DEVICE, "no ROCm (" RUNTIME
-                                 ".5, .6 or .7 was not found): install it, or set ROCM_PATH to it");
-}
 
 /* The runtime starts itself. Where there is no GPU, ROCm 5's hipInit gives another cause. */
 static simt_calls calls_of(const hip_api *api) {
@@ -76,30 +42,36 @@ static simt_calls calls_of(const hip_api *api) {
                       .forget_error = api->hipGetLastError};
 }
 
+/* ROCm 6 gave the function a new name with its new struct, and kept the old pair. */
+static const char *bind_properties(hip_driver *driver) {
+  static const char *const names[] = {"hipGetDevicePropertiesR0600", "hipGetDeviceProperties"};
+  void *library = driver->runtime.handle, *slot = (void *)&driver->get_properties;
+  driver->arch_offset = HIP_ARCH_OFFSET_SINCE_6;
+  if (!library_bind(library, &names[0], 1, slot)) return NULL;
+  driver->arch_offset = HIP_ARCH_OFFSET_IN_5;
+  return library_bind(library, &names[1], 1, slot);
+}
+
 static irt_status bind_runtime(simt_driver *shared) {
   static const char *const names[] = {HIP_FUNCTIONS(LIBRARY_NAME)};
-  static const char *const renamed[] = {"hipGetDevicePropertiesR0600", "hipGetDeviceProperties"};
   hip_driver *driver = (hip_driver *)shared;
-  TRY(find_runtime(driver));
-  const char *missing = library_bind(driver->library, names, COUNT_OF(names), &driver->api);
-  if (!missing && library_bind(driver->library, &renamed[0], 1, (void *)&driver->get_properties))
-    missing = library_bind(driver->library, &renamed[1], 1, (void *)&driver->get_properties);
+  TRY(hip_find_library(HIP_RUNTIME, IRT_NO_DEVICE, &driver->runtime));
+  const char *missing = library_bind(driver->runtime.handle, names, COUNT_OF(names), &driver->api);
+  if (!missing) missing = bind_properties(driver);
   if (missing)
-    return irt_fail(IRT_NO_DEVICE, RUNTIME ".%d lacks %s: ROCm 5.1 or later is needed",
-                    driver->major, missing);
+    return irt_fail(IRT_NO_DEVICE, HIP_RUNTIME ".%d lacks %s: ROCm 5.2 or later is needed",
+                    driver->runtime.major, missing);
   shared->calls = calls_of(&driver->api);
   return IRT_OK;
 }
 
-/* No attribute gives the architecture, and its place among the properties depends on the version.
- * But nothing else that follows the device's name can start as it does. */
+/* No attribute gives the architecture. */
 static hipError_t read_arch(const hip_driver *driver, simt_device *device) {
   hipDeviceProp_t properties = {0};
   hipError_t error = driver->get_properties(&properties, device->handle);
   if (error) return error;
-  const char *arch = memmem(properties.rest, sizeof properties.rest, "gfx", strlen("gfx"));
-  if (!arch) return hipErrorNotFound;
-  snprintf(device->arch.name, sizeof device->arch.name, "%s", arch);
+  char *arch = device->arch;
+  memcpy(arch, properties.bytes + driver->arch_offset, sizeof device->arch - 1);
   if (!device->hardware.model[0]) /* as for a card that libdrm's list of names lacks */
     snprintf(device->hardware.model, sizeof device->hardware.model, "AMD %.*s",
              (int)strcspn(arch, ":"), arch);
@@ -160,8 +132,21 @@ static hipError_t load_module(const simt_context *context, const void *image, hi
                               char *log, size_t log_size) {
   hipError_t error = hip_api_of(context)->hipModuleLoadData(module, image);
   if (error == hipErrorNoBinaryForGpu)
-    snprintf(log, log_size, "The device needs code for %s", context->device->arch.name);
+    snprintf(log, log_size, "The device needs code for %s", context->device->arch);
   return error;
+}
+
+/* A library of another ROCm brings a second runtime, to which our streams mean nothing. */
+static irt_status check_library(const simt_driver *driver, const char *path) {
+  const void *ours = (const void *)hip_driver_of(driver)->api.hipMalloc;
+  void *library = library_open(path);
+  const void *theirs = library ? dlsym(library, "hipMalloc") : NULL;
+  if (library) dlclose(library);
+  if (!theirs || theirs == ours) return IRT_OK;
+  return irt_fail(IRT_BUILD_FAILED,
+                  "%s uses the HIP runtime %s, and the devices use %s: set ROCM_PATH to the ROCm "
+                  "that it belongs to",
+                  path, library_path(theirs), library_path(ours));
 }
 
 static const simt_vendor amd = {
@@ -186,7 +171,9 @@ static const simt_vendor amd = {
     .copy_box = hip_copy_box,
     .set = hip_set,
     .find_compiler = hip_find_compiler,
-    .is_truncated = hip_is_truncated,
+    .rank = hip_rank,
+    .check_binary = hip_check_binary,
+    .check_library = check_library,
     .load_module = load_module,
 };
 
@@ -194,4 +181,9 @@ static irt_status load(const irt_backend_config *config, void **driver, unsigned
   return simt_load(&amd, config, driver, count);
 }
 
-const irt_backend hip_backend = SIMT_BACKEND("hip", load);
+static irt_status compile(const irt_backend_config *config, const irt_kernel_desc *kernel,
+                          const irt_kernel_version *version, irt_prebuilt *built) {
+  return simt_compile_ahead(&amd, config, kernel, version, built);
+}
+
+const irt_backend hip_backend = SIMT_BACKEND("hip", load, compile);

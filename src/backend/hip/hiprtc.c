@@ -1,8 +1,7 @@
-/* Finds the hiprtc that belongs to the runtime. */
+/* Finds the hiprtc that belongs to the runtime, or ahead of time any. */
 #include "backend/hip/hip.h"
 
 #include <dlfcn.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -45,15 +44,26 @@ static bool try_library(const char *name, hiprtc_api *api) {
 }
 
 /* Early in ROCm 5 it is inside the runtime. */
-static irt_status find_hiprtc(const hip_driver *driver, const char *folder, hiprtc_api *api) {
+static irt_status find_beside(const hip_library *runtime, hiprtc_api *api) {
   file_path name, beside;
-  path_format(name, "libhiprtc.so.%d", driver->major);
-  path_format(beside, "%s/%s", folder, name);
-  if (try_library(beside, api) || try_library(name, api) || bind_hiprtc(driver->library, api))
+  path_format(name, HIP_COMPILER ".%d", runtime->major);
+  path_format(beside, "%s/%s", runtime->folder, name);
+  if (try_library(beside, api) || bind_hiprtc(runtime->handle, api) || try_library(name, api))
     return IRT_OK;
   return irt_fail(IRT_BUILD_FAILED,
                   "HIP source needs hiprtc, and no %s was found in %s or on the library path", name,
-                  folder);
+                  runtime->folder);
+}
+
+/* `home` gets a library of the same installation. */
+static irt_status find_hiprtc(const simt_target *target, hip_library *home, hiprtc_api *api) {
+  if (target->driver) {
+    *home = hip_driver_of(target->driver)->runtime;
+    return find_beside(home, api);
+  }
+  TRY(hip_find_library(HIP_COMPILER, IRT_BUILD_FAILED, home));
+  TRY(find_beside(home, api));
+  return hip_check_target(home, target->arch);
 }
 
 static simt_compiler_calls calls_of(const hiprtc_api *api) {
@@ -69,24 +79,21 @@ static simt_compiler_calls calls_of(const hiprtc_api *api) {
                                .code = api->hiprtcGetCode};
 }
 
-static void choose_options(const simt_device *device, const char *folder, bool native,
+static void choose_options(const char *arch, const char *folder, bool native,
                            simt_compiler *compiler) {
   size_t count = 0;
-  path_format(compiler->options[count++], "--gpu-architecture=%s", device->arch.name);
+  path_format(compiler->options[count++], "--gpu-architecture=%s", arch);
   file_path headers;
   if (native && path_format(headers, "%s/../include/hip", folder) && access(headers, R_OK) == 0)
     path_format(compiler->options[count++], "-I%s/../include", folder);
   compiler->option_count = count;
 }
 
-irt_status hip_find_compiler(const simt_context *context, const irt_kernel_version *version,
+irt_status hip_find_compiler(const simt_target *target, const irt_kernel_version *version,
                              simt_compiler *compiler) {
-  const hip_driver *driver = hip_driver_of(context->driver);
-  file_path runtime;
-  path_format(runtime, "%s", library_path((const void *)driver->api.hipMalloc));
-  const char *folder = dirname(runtime);
+  hip_library home = {0};
   hiprtc_api api = {0};
-  TRY(find_hiprtc(driver, folder, &api));
+  TRY(find_hiprtc(target, &home, &api));
   const char *loaded = library_path((const void *)api.hiprtcCreateProgram);
   if (!realpath(loaded, compiler->path)) path_format(compiler->path, "%s", loaded);
   compiler->title = "hiprtc";
@@ -95,6 +102,6 @@ irt_status hip_find_compiler(const simt_context *context, const irt_kernel_versi
   compiler->header_names = SIMT_WORDS(header_names);
   compiler->header_texts = SIMT_WORDS(header_texts);
   compiler->variables = SIMT_WORDS(option_variables);
-  choose_options(context->device, folder, version->form == IRT_FORM_SOURCE, compiler);
+  choose_options(target->arch, home.folder, version->form == IRT_FORM_SOURCE, compiler);
   return IRT_OK;
 }

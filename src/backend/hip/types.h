@@ -1,12 +1,16 @@
-/* The parts of hip_runtime_api.h and hiprtc.h that are used, so that the build needs no ROCm. */
+/* The parts of hip_runtime_api.h, hiprtc.h and amd_comgr.h that are used, so that the build needs
+ * no ROCm. */
 #ifndef IRT_HIP_TYPES_H
 #define IRT_HIP_TYPES_H
 
 #include "backend/hip/constants.h"
 #include "backend/simt/types.h"
 
+#include <stdint.h>
+
 #define HIP_ENUMERATOR(name, value) name = (value),
 enum { HIP_CONSTANTS(HIP_ENUMERATOR) };
+enum { HIPRTC_CONSTANTS(HIP_ENUMERATOR) COMGR_CONSTANTS(HIP_ENUMERATOR) };
 #undef HIP_ENUMERATOR
 
 typedef simt_result hipError_t;
@@ -19,10 +23,9 @@ typedef native_stream hipStream_t;
 typedef native_event hipEvent_t;
 typedef native_uuid hipUUID;
 
-/* ROCm 6 moved all but the name, so this is only room for any version's struct. */
+/* ROCm 6 moved most members, so this is only room for any version's struct. */
 typedef struct {
-  char name[256];
-  _Alignas(8) char rest[3840];
+  _Alignas(8) char bytes[HIP_PROPERTIES_ROOM];
 } hipDeviceProp_t;
 
 typedef struct {
@@ -52,5 +55,10 @@ typedef struct {
 typedef simt_result hiprtcResult;
 typedef native_source hiprtcProgram;
 typedef const char *const *hiprtc_strings; /* older headers lack the second const */
+
+typedef unsigned amd_comgr_status_t;
+typedef struct {
+  uint64_t handle;
+} amd_comgr_metadata_node_t;
 
 #endif

@@ -5,7 +5,7 @@
 #include "backend/simt/simt.h"
 #include "base/file.h"
 
-enum { SIMT_OWN_OPTIONS = 4 };
+enum { SIMT_OWN_OPTIONS = 5 };
 
 typedef struct simt_compiler_calls {
   const char *(*error_text)(simt_result error);
@@ -36,7 +36,7 @@ struct simt_compiler {
   simt_words variables;                  /* of the environment, that change what it makes */
   file_path options[SIMT_OWN_OPTIONS];
   size_t option_count;
-  bool awaits_predecessor;
+  bool can_await; /* the target lets a kernel wait for the one before it */
 };
 
 /* What both compilers lack of these headers. They have the functions. */
@@ -59,13 +59,15 @@ struct simt_compiler {
 #define SIMT_WORDS(array) ((simt_words){(array), COUNT_OF(array)})
 
 typedef struct simt_image {
-  blob code;               /* a binary or PTX, a NUL, and perhaps the symbol */
-  const char *symbol;      /* the kernel's */
-  bool awaits_predecessor; /* so its launch need not wait for the kernel before it */
+  blob code;          /* a binary or PTX, a NUL, and perhaps the symbol */
+  const char *symbol; /* the kernel's */
 } simt_image;
 
 /* Fills the empty `image`. The caller frees its code whatever the outcome. */
-irt_status simt_compile(const simt_context *context, const irt_kernel_desc *kernel,
+irt_status simt_compile(const simt_target *target, const irt_kernel_desc *kernel,
                         const irt_kernel_version *version, simt_image *image);
+
+/* Whether the code with this symbol was compiled to wait for the kernel before it. */
+bool simt_awaits_predecessor(const irt_kernel_version *version, const char *symbol);
 
 #endif

@@ -37,6 +37,7 @@ static simt_result inspect_device(const simt_driver *driver, int ordinal, simt_d
   hardware->takes_offsets = true;
   memcpy(hardware->uuid, uuid.bytes, sizeof hardware->uuid);
   if (!error) error = read_limits(driver, device);
+  device->native_limits = device->limits;
   return error ? error : driver->vendor->inspect(driver, device);
 }
 

@@ -1,10 +1,8 @@
 /* Loads kernels and launches them. */
-#include "backend/simt/compiler.h"
+#include "backend/simt/module.h"
 #include "backend/source.h"
 
-#include <elf.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { SCRATCH_ALIGNMENT = 16 };
 
@@ -12,64 +10,12 @@ typedef struct simt_program {
   const simt_context *context;
   const irt_kernel_desc *desc;
   foreign_routine *foreign; /* or else the rest */
-  simt_image image;         /* kept, since HIP does not promise to copy it */
-  native_module module;
-  native_function function;
+  simt_module module;
   uint32_t scratch_room; /* a multiple of SCRATCH_ALIGNMENT */
   grid_planner planner;  /* no lock, since launches never overlap */
 } simt_program;
 
 /* ---- Loading ---- */
-
-/* The driver is not told an image's size, and would read past the end of such a one. */
-static bool is_truncated_elf(const blob *image) {
-  if (image->size < SELFMAG || memcmp(image->data, ELFMAG, SELFMAG) != 0) return false;
-  Elf64_Ehdr header;
-  if (image->size < sizeof header) return true;
-  memcpy(&header, image->data, sizeof header);
-  return header.e_shoff + (size_t)header.e_shnum * header.e_shentsize > image->size ||
-         header.e_phoff + (size_t)header.e_phnum * header.e_phentsize > image->size;
-}
-
-static irt_status obtain_image(simt_program *program, const irt_kernel_version *version) {
-  const irt_kernel_desc *desc = program->desc;
-  const simt_vendor *vendor = program->context->vendor;
-  simt_image *image = &program->image;
-  if (version->form == IRT_FORM_SOURCE || version->form == IRT_FORM_TRANSLATED)
-    return simt_compile(program->context, desc, version, image);
-  if (version->form != IRT_FORM_BINARY)
-    return irt_fail(IRT_INVALID, "the %s version of kernel '%s' must be source or a binary",
-                    vendor->title, desc->name);
-  source_append_code(&image->code, version); /* aligned, and with the NUL that PTX needs */
-  image->symbol = version->entry;
-  if (is_truncated_elf(&image->code) ||
-      (vendor->is_truncated && vendor->is_truncated(&image->code)))
-    return source_rejected(desc, vendor->title, "the binary is cut short");
-  return blob_status(&image->code);
-}
-
-static irt_status load_module(simt_program *program) {
-  const simt_context *context = program->context;
-  char log[2048] = "";
-  native_module module = NULL;
-  simt_result error =
-      context->vendor->load_module(context, program->image.code.data, &module, log, sizeof log);
-  if (!error) program->module = module;
-  irt_status status = simt_check(program->context, error, "load it");
-  if (status != IRT_DRIVER_FAILED) return status;
-  return irt_fail(IRT_BUILD_FAILED, "kernel '%s': %s%s%s", program->desc->name, irt_last_error(),
-                  log[0] ? "\n" : "", log);
-}
-
-static irt_status find_function(simt_program *program, const char *symbol) {
-  const simt_context *context = program->context;
-  simt_result error = context->calls->module_function(&program->function, program->module, symbol);
-  if (error != SIMT_NOT_FOUND) return simt_check(context, error, "load a kernel");
-  simt_dismiss(context->driver, error);
-  return irt_fail(IRT_BUILD_FAILED,
-                  "the %s version of kernel '%s' has no extern \"C\" __global__ function '%s'",
-                  context->vendor->title, program->desc->name, symbol);
-}
 
 static size_t size_on_device(const irt_param *param) {
   if (param->kind == IRT_PARAM_BUFFER) return sizeof(void *);
@@ -81,9 +27,10 @@ static irt_status check_parameters(const simt_program *program) {
   const simt_driver *driver = program->context->driver;
   const irt_kernel_desc *desc = program->desc;
   if (!driver->calls.function_parameter) return IRT_OK;
+  native_function function = program->module.function;
   size_t count = 0, offset = 0, size = 0;
   simt_result error = SIMT_SUCCESS;
-  while (!(error = driver->calls.function_parameter(program->function, count, &offset, &size))) {
+  while (!(error = driver->calls.function_parameter(function, count, &offset, &size))) {
     if (count < desc->param_count && size != size_on_device(&desc->params[count]))
       return irt_fail(
           IRT_BUILD_FAILED, "parameter %zu of kernel '%s' has %zu bytes, but %zu in its %s version",
@@ -100,7 +47,7 @@ static irt_status check_parameters(const simt_program *program) {
 
 static simt_result settle_limits(simt_program *program) {
   const simt_calls *calls = program->context->calls;
-  native_function function = program->function;
+  native_function function = program->module.function;
   int threads = 0, used = 0;
   simt_result error = calls->function_attribute(&threads, SIMT_FUNCTION_THREADS, function);
   program->planner.limits.threads = (uint32_t)threads;
@@ -120,11 +67,16 @@ static irt_status prepare(simt_program *program, const irt_kernel_version *versi
     return irt_fail(IRT_INVALID,
                     "native kernel '%s' cannot take scratch '%s': use a __shared__ array",
                     program->desc->name, scratch);
-  TRY(obtain_image(program, version));
-  TRY(load_module(program));
-  TRY(find_function(program, program->image.symbol));
+  TRY(simt_module_load(program->context, program->desc, version, &program->module));
   TRY(check_parameters(program));
   return simt_check(program->context, settle_limits(program), "inspect a kernel");
+}
+
+static irt_status prepare_calls(simt_program *program, const irt_kernel_version *version,
+                                irt_program_traits *traits) {
+  const simt_driver *driver = program->context->driver;
+  if (driver->vendor->check_library) TRY(driver->vendor->check_library(driver, version->path));
+  return foreign_build(program->desc, version, &program->foreign, traits);
 }
 
 irt_status simt_build(void *handle, const irt_kernel_desc *kernel,
@@ -132,16 +84,17 @@ irt_status simt_build(void *handle, const irt_kernel_desc *kernel,
   const simt_context *context = handle;
   simt_program *program = malloc(sizeof *program);
   if (!program) return out_of_memory();
+  const simt_device *device = context->device;
+  bool native = version->form != IRT_FORM_TRANSLATED;
   *program = (simt_program){.context = context,
                             .desc = kernel,
                             .planner = {.kernel = kernel->name,
-                                        .limits = context->device->limits,
-                                        .native = version->form != IRT_FORM_TRANSLATED}};
+                                        .limits = native ? device->native_limits : device->limits,
+                                        .native = native}};
   *traits = (irt_program_traits){0};
   uintptr_t before = simt_enter(context);
-  irt_status status = version->form == IRT_FORM_CALLS
-                          ? foreign_build(kernel, version, &program->foreign, traits)
-                          : prepare(program, version);
+  irt_status status = version->form == IRT_FORM_CALLS ? prepare_calls(program, version, traits)
+                                                      : prepare(program, version);
   simt_leave(context, before);
   if (status == IRT_OK)
     *built = program;
@@ -154,10 +107,9 @@ void simt_discard(void *handle, void *built) {
   const simt_context *context = handle;
   simt_program *program = built;
   uintptr_t before = simt_enter(context);
-  if (program->module) context->calls->module_unload(program->module);
+  simt_module_clear(context, &program->module);
   simt_leave(context, before);
   foreign_release(program->foreign);
-  blob_free(&program->image.code);
   free(program);
 }
 
@@ -195,11 +147,12 @@ static irt_status pack(const simt_program *program, const irt_launch *launch, ar
 static simt_result launch_one(const simt_stream *stream, const simt_program *program,
                               const simt_geometry *geometry, void **params) {
   const simt_context *context = stream->context;
-  if (program->image.awaits_predecessor)
-    return context->vendor->launch_early(stream, program->function, geometry, params);
+  native_function function = program->module.function;
+  if (program->module.awaits_predecessor)
+    return context->vendor->launch_early(stream, function, geometry, params);
   const uint32_t *grid = geometry->grid, *block = geometry->block;
-  return context->calls->launch(program->function, grid[0], grid[1], grid[2], block[0], block[1],
-                                block[2], geometry->shared_bytes, stream->handle, params, NULL);
+  return context->calls->launch(function, grid[0], grid[1], grid[2], block[0], block[1], block[2],
+                                geometry->shared_bytes, stream->handle, params, NULL);
 }
 
 static simt_result launch_pieces(const simt_stream *stream, const simt_program *program,

@@ -10,18 +10,17 @@
 struct simt_device {
   int handle;
   irt_hardware hardware;
-  grid_limits limits; /* `threads` is left to each kernel */
+  /* `threads` is left to each kernel. A native one's grid is never cut into pieces. */
+  grid_limits limits, native_limits;
   uint32_t shared_memory, largest_pitch;
-  union {
-    uint32_t number; /* CUDA's: 90 for compute capability 9.0 */
-    char name[64];   /* HIP's: "gfx90a:sramecc+:xnack-" */
-  } arch;
+  simt_arch arch;
 };
 
 struct simt_driver {
   const simt_vendor *vendor;
   simt_calls calls;
   int version; /* 13000 for CUDA 13.0 */
+  bool launches_early;
   const char *cache_dir;
   unsigned count;
   simt_device devices[IRT_MAX_DEVICES];
@@ -87,6 +86,11 @@ irt_status simt_open(void *handle, unsigned index, void **opened);
 void simt_close(void *handle);
 bool simt_reaches(void *handle, void *other);
 
+/* compiler.c */
+irt_status simt_compile_ahead(const simt_vendor *vendor, const irt_backend_config *config,
+                              const irt_kernel_desc *kernel, const irt_kernel_version *version,
+                              irt_prebuilt *built);
+
 /* program.c */
 irt_status simt_build(void *handle, const irt_kernel_desc *kernel,
                       const irt_kernel_version *version, void **built, irt_program_traits *traits);
@@ -113,18 +117,20 @@ irt_status simt_event_poll(void *handle, void *event, bool *finished);
 irt_status simt_event_seconds(void *handle, void *from, void *to, double *seconds);
 void simt_event_release(void *handle, void *released);
 
-/* The initializer of an irt_backend. `loader` calls simt_load with its vendor. */
-#define SIMT_BACKEND(backend_name, loader)                                                         \
+/* The initializer of an irt_backend. Its two functions call simt_load and simt_compile_ahead with
+ * their vendor. */
+#define SIMT_BACKEND(backend_name, loader, compiler)                                               \
   {                                                                                                \
     .version = IRT_BACKEND_VERSION, .name = (backend_name), .load = (loader),                      \
     .unload = simt_unload, .describe = simt_describe, .open = simt_open, .close = simt_close,      \
-    .build = simt_build, .discard = simt_discard, .allocate = simt_allocate,                       \
-    .release = simt_release, .pin = simt_pin, .unpin = simt_unpin, .reaches = simt_reaches,        \
-    .stream_create = simt_stream_create, .stream_destroy = simt_stream_destroy,                    \
-    .launch = simt_launch, .copy = simt_copy, .fill = simt_fill, .stream_poll = simt_stream_poll,  \
-    .stream_finish = simt_stream_finish, .event_record = simt_event_record,                        \
-    .event_await = simt_event_await, .event_poll = simt_event_poll,                                \
-    .event_seconds = simt_event_seconds, .event_release = simt_event_release                       \
+    .compile = (compiler), .build = simt_build, .discard = simt_discard,                           \
+    .allocate = simt_allocate, .release = simt_release, .pin = simt_pin, .unpin = simt_unpin,      \
+    .reaches = simt_reaches, .stream_create = simt_stream_create,                                  \
+    .stream_destroy = simt_stream_destroy, .launch = simt_launch, .copy = simt_copy,               \
+    .fill = simt_fill, .stream_poll = simt_stream_poll, .stream_finish = simt_stream_finish,       \
+    .event_record = simt_event_record, .event_await = simt_event_await,                            \
+    .event_poll = simt_event_poll, .event_seconds = simt_event_seconds,                            \
+    .event_release = simt_event_release                                                            \
   }
 
 #endif

@@ -12,6 +12,18 @@ typedef struct simt_device simt_device;
 typedef struct simt_context simt_context;
 typedef struct simt_stream simt_stream;
 typedef struct simt_compiler simt_compiler;
+typedef struct simt_vendor simt_vendor;
+
+/* In the vendor's words: "sm_90", "gfx90a:sramecc+:xnack-". */
+typedef char simt_arch[64];
+
+/* What source is compiled for. */
+typedef struct simt_target {
+  const simt_vendor *vendor;
+  const char *arch;
+  const simt_driver *driver; /* NULL ahead of time, when `arch` is whatever the user asked for */
+  const char *cache_dir;
+} simt_target;
 
 /* The driver's own functions, where both vendors' take the same parameters. */
 typedef struct simt_calls {
@@ -70,7 +82,7 @@ typedef union simt_pattern {
 } simt_pattern;
 
 /* Those that take a context or a stream, other than open, close and enter, find it current. */
-typedef struct simt_vendor {
+struct simt_vendor {
   const char *title;                   /* "CUDA" */
   const char *no_gpu;                  /* the reason, when the driver has no device */
   const char *const *hiding_variables; /* that may be the cause; ended by NULL */
@@ -107,20 +119,23 @@ typedef struct simt_vendor {
   simt_result (*set_column)(const simt_stream *stream, void *start, size_t count, uint32_t word,
                             size_t pitch);
 
-  /* Fills the zeroed `compiler` with one for this device and version. */
-  irt_status (*find_compiler)(const simt_context *context, const irt_kernel_version *version,
+  /* Fills the zeroed `compiler` with one for this target and version. */
+  irt_status (*find_compiler)(const simt_target *target, const irt_kernel_version *version,
                               simt_compiler *compiler);
-  /* Optional: whether a binary in a format of the vendor's own is cut short. */
-  bool (*is_truncated)(const blob *image);
+  /* How well code for `target` suits a device of `arch`: 0 if it cannot run there. */
+  unsigned (*rank)(const char *target, const char *arch);
+  /* Optional: these fail for a binary, or a library to call, that the driver would not survive. */
+  irt_status (*check_binary)(const blob *image, const char *arch);
+  irt_status (*check_library)(const simt_driver *driver, const char *path);
   /* May leave its complaints in `log`, which holds an empty string. */
   simt_result (*load_module)(const simt_context *context, const void *image, native_module *module,
                              char *log, size_t log_size);
   /* Optional: lets a kernel have this much dynamic shared memory. */
   simt_result (*allow_scratch)(const simt_context *context, native_function function,
                                uint32_t bytes);
-  /* For a kernel whose compiler said that it awaits its predecessor. */
+  /* For a kernel that awaits its predecessor, if the driver `launches_early`. */
   simt_result (*launch_early)(const simt_stream *stream, native_function function,
                               const simt_geometry *geometry, void **params);
-} simt_vendor;
+};
 
 #endif
