@@ -69,7 +69,8 @@
 ---@field start fun(config: iris.Config)
 ---@field stop fun()
 ---@field backends fun(): string[] those of this build
----@field devices fun(): iris.Device[], table<string, boolean> and which back ends take OpenCL C
+---@field devices fun(): iris.Device[]
+---@field languages fun(): iris.kernel.Languages of each back end that has a device
 ---@field absent fun(): iris.Absence[]
 ---@field stats fun(): table<string, integer>
 ---@field now fun(): number
@@ -96,6 +97,7 @@
 ---@field extents fun(x: iris.Dmem): integer, integer rows and columns; a vector is one column
 ---@field scratch fun(bytes: integer): iris.Scratch
 ---
+---@field compile fun(name: string, version: table, target: string, cc?: string): string?, string
 ---@field program fun(description: iris.kernel.Description, versions: table[]): iris.core.Program
 ---@field placement fun(options: iris.Placing, policy: any, notes?: string): iris.core.Placement
 ---@field kernel fun(settings: iris.KernelSettings): iris.Kernel
@@ -107,14 +109,5 @@
 ---@field submit fun(commands: iris.core.Command[], placement: iris.core.Placement): iris.Task
 ---@field host fun(fn: function, ...: any): iris.Task
 local core = {}
-
----Needs no runtime. Returns the code and its symbol, or nil and why not.
----@param name string
----@param version iris.kernel.Version with its `backend`
----@param target string
----@param compiler? string for the host
----@return string? code
----@return string symbol_or_failure
-function core.compile(name, version, target, compiler) end
 
 return core

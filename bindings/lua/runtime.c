@@ -18,6 +18,11 @@ static void set_string(lua_State *L, const char *key, const char *value) {
   lua_setfield(L, -2, key);
 }
 
+static void set_boolean(lua_State *L, const char *key, bool value) {
+  lua_pushboolean(L, value);
+  lua_setfield(L, -2, key);
+}
+
 static void set_count(lua_State *L, const char *key, uint64_t value) {
   if (!push_uint64(L, value)) lua_pushnumber(L, (lua_Number)value);
   lua_setfield(L, -2, key);
@@ -44,10 +49,20 @@ static int devices(lua_State *L) {
     set_string(L, "kind", info->kind);
     set_string(L, "model", info->model);
     set_count(L, "memory", info->memory);
+    set_boolean(L, "zero_copy", info->zero_copy);
     set_item(L, -2, i + 1);
   }
   lua_pushvalue(L, -1);
   lua_setfield(L, PRIVATE, "devices");
+  return 1;
+}
+
+static int languages(lua_State *L) {
+  lua_newtable(L);
+  for (unsigned i = 0; i < irt_device_count(running(L)); i++) {
+    const irt_device_info *info = irt_device(running(L), i);
+    set_string(L, info->backend, info->takes_opencl_c ? "opencl" : "own");
+  }
   return 1;
 }
 
@@ -122,6 +137,7 @@ static int poll_tasks(lua_State *L) {
 void open_runtime(lua_State *L) {
   static const luaL_Reg functions[] = {{"backends", backends},
                                        {"devices", devices},
+                                       {"languages", languages},
                                        {"absent", absent},
                                        {"stats", stats},
                                        {"now", now},

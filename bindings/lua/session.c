@@ -113,7 +113,9 @@ static int start(lua_State *L) {
                        .check = boolean_field(L, 1, "check"),
                        .trace = string_field(L, 1, "trace"),
                        .history = string_field(L, 1, "history"),
-                       .progress = boolean_field(L, 1, "progress")};
+                       .progress = boolean_field(L, 1, "progress"),
+                       .backend_path = string_field(L, 1, "backend_path"),
+                       .zero_copy = boolean_field(L, 1, "zero_copy")};
   lua_getfield(L, 1, "archs");
   config.arch_count = raw_length(L, -1);
   config.archs = read_archs(L, lua_gettop(L), config.arch_count);

@@ -6,6 +6,8 @@ local misuse = require "iris.misuse"
 ---@field archs? string back ends in order, such as "openmp:cuda"
 ---@field copies? table<string, integer> how often to show each device of a back end
 ---@field memory_limit? number bytes for each accelerator
+---@field zero_copy? boolean whether accelerators that share the host's memory work in it
+---@field backend_path? string folders of plug-ins, with colons between them
 ---@field threads? integer cores of the host device
 ---@field policy? string
 ---@field trace? string a file for a trace in Chrome's format
@@ -15,6 +17,8 @@ local misuse = require "iris.misuse"
 ---@class iris.Config
 ---@field archs { name: string, copies: integer }[]
 ---@field memory_limit? number
+---@field zero_copy boolean
+---@field backend_path? string
 ---@field threads? integer
 ---@field policy? string
 ---@field policy_origin string for messages
@@ -29,6 +33,8 @@ local KEYS = {
   archs = true,
   copies = true,
   memory_limit = true,
+  zero_copy = true,
+  backend_path = true,
   threads = true,
   policy = true,
   trace = true,
@@ -135,12 +141,17 @@ local function read_switch(options, key)
   return switch == true
 end
 
+local function read_text(options, key, expected)
+  local text, origin = choose(options, key)
+  if text ~= nil and (type(text) ~= "string" or text == "" or text:find("\0", 1, true)) then
+    refuse(origin, expected, text)
+  end
+  return text
+end
+
 ---IRIS's own IRIS_HISTORY is a switch, so 0 and 1 name no file.
 local function read_path(options, key, default)
-  local path, origin = choose(options, key)
-  if path ~= nil and (type(path) ~= "string" or path == "" or path:find("\0", 1, true)) then
-    refuse(origin, "a file's path", path)
-  end
+  local path = read_text(options, key, "a file's path")
   return path == "1" and default or path ~= "0" and path or nil
 end
 
@@ -159,6 +170,8 @@ return function(options)
   return {
     archs = read_archs(options),
     memory_limit = read_count(options, "memory_limit", MOST_BYTES),
+    zero_copy = read_switch(options, "zero_copy"),
+    backend_path = read_text(options, "backend_path", "folders with colons between them"),
     threads = read_count(options, "threads", MOST_THREADS),
     policy = forced_policy or options.policy,
     policy_origin = forced_policy and "IRIS_POLICY" or "iris.init",

@@ -141,7 +141,7 @@ end
 return function(spec)
   -- The front end is most of the library, and a script that makes no kernel need not load it.
   local describe = require "iris.kernel.describe"
-  local description = misuse.relay(describe, spec, runtime.need().backends)
+  local description = misuse.relay(describe, spec, runtime.need().languages)
   eligible(description)
   local unplaced = { after = {} }
   return core.kernel {

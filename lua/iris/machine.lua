@@ -12,13 +12,11 @@ local misuse = require "iris.misuse"
 ---@field names string[]
 ---@field selections table<string|iris.Device, iris.DeviceSet>
 ---@field absences table<string, string> why each other back end has none
+---@field languages iris.kernel.Languages
 local Machine = {}
 Machine.__index = Machine
 
 local KINDS = { cpu = true, gpu = true, fpga = true, accelerator = true }
-
--- Scripts may list these beside the back ends that exist.
-local RESERVED_BACKENDS = { "levelzero" }
 
 local Device = {}
 
@@ -33,9 +31,6 @@ end
 
 local function find_absences(present)
   local absences = {}
-  for _, backend in ipairs(RESERVED_BACKENDS) do
-    absences[backend] = "there is no such back end in this release"
-  end
   for _, backend in ipairs(core.backends()) do
     absences[backend] = not present[backend] and "archs or IRIS_ARCHS leaves it out" or nil
   end
@@ -56,12 +51,17 @@ function Machine.discover()
       add(selections, key, index)
     end
   end
+  local absences, languages = find_absences(backends), core.languages()
+  for backend in pairs(absences) do
+    languages[backend] = false
+  end
   return setmetatable({
     devices = devices,
     names = names,
     backends = backends,
     selections = selections,
-    absences = find_absences(backends),
+    absences = absences,
+    languages = languages,
   }, Machine)
 end
 

@@ -5,7 +5,7 @@ local files = require "spec.support.files"
 local support = {}
 
 function support.describe(spec)
-  return describe_kernel(spec, { openmp = true, cuda = true, opencl = true })
+  return describe_kernel(spec, { openmp = "own", cuda = "own", opencl = "opencl" })
 end
 
 -- The message with which `spec` is rejected.

@@ -68,7 +68,12 @@ describe("a random program", function()
   end)
 
   it("runs as if in order on copies of them, with little memory", function()
-    check_all { copies = { opencl = 2, cuda = 2 }, memory_limit = program.memory_limit }
+    local copies = { opencl = 2, cuda = 2, hip = 2 }
+    check_all { copies = copies, memory_limit = program.memory_limit }
+  end)
+
+  it("runs as if in order when those that can work in host memory", function()
+    check_all { zero_copy = true }
   end)
 
   -- With one back end, and above all one device, tasks are fed ahead and evict each other.

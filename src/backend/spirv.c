@@ -10,6 +10,41 @@
 #include <string.h>
 #include <sys/wait.h>
 
+/* ---- Modules ---- */
+
+enum { MAGIC = 0x07230203, HEADER_WORDS = 5, OP_FUNCTION_END = 56 };
+
+static uint32_t word_at(const void *code, size_t index) {
+  uint32_t word;
+  memcpy(&word, (const char *)code + index * sizeof word, sizeof word);
+  return word;
+}
+
+bool spirv_is_module(const void *code, size_t size) {
+  return size >= sizeof(uint32_t) && word_at(code, 0) == MAGIC;
+}
+
+/* An instruction starts with its length in words, and its opcode. */
+irt_status spirv_check(const irt_kernel_desc *kernel, const void *code, size_t size) {
+  if (!spirv_is_module(code, size))
+    return irt_fail(IRT_BUILD_FAILED, "the binary of kernel '%s' is not SPIR-V", kernel->name);
+  size_t next = HEADER_WORDS;
+  uint32_t last = 0;
+  for (; next < size / sizeof last && (last = word_at(code, next)) >> 16; next += last >> 16)
+    continue;
+  if (next * sizeof last == size && (last & 0xFFFF) == OP_FUNCTION_END) return IRT_OK;
+  return irt_fail(IRT_BUILD_FAILED, "the SPIR-V of kernel '%s' is damaged or cut short",
+                  kernel->name);
+}
+
+const irt_prebuilt *spirv_find_prebuilt(const irt_kernel_version *version) {
+  for (size_t i = 0; i < version->prebuilt_count; i++)
+    if (strcmp(version->prebuilt[i].target, SPIRV_TARGET) == 0) return &version->prebuilt[i];
+  return NULL;
+}
+
+/* ---- Compiling ---- */
+
 enum { OLDEST_LLVM = 14, NEWEST_LLVM = 40 };
 
 /* The driver optimises. LLVM's own passes make what SPIR-V cannot say, such as 33-bit integers, and

@@ -1,5 +1,5 @@
-/* Compiles OpenCL C to SPIR-V, with clang and llvm-spirv and through the cache. No driver is known
- * here. */
+/* SPIR-V, apart from any driver: recognising it, and making it from OpenCL C with clang and
+ * llvm-spirv, through the cache. */
 #ifndef IRT_SPIRV_H
 #define IRT_SPIRV_H
 
@@ -9,6 +9,14 @@
 
 /* The name of this target in an irt_prebuilt. */
 #define SPIRV_TARGET "spirv"
+
+bool spirv_is_module(const void *code, size_t size);
+
+/* Fails for what is not a whole module, since drivers' readers abort the process over one. */
+irt_status spirv_check(const irt_kernel_desc *kernel, const void *code, size_t size);
+
+/* NULL if the version has none. */
+const irt_prebuilt *spirv_find_prebuilt(const irt_kernel_version *version);
 
 /* Fills the empty `module` with SPIR-V 1.2 or earlier; the caller frees it whatever the outcome.
  * Without `has_doubles` the type is refused, and a literal such as 0.5 is a float. */

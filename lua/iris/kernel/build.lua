@@ -87,7 +87,8 @@ end
 ---@return boolean built
 local function compile(order, name, origins, target)
   local backend = backend_of(target)
-  local description = describe({ name = name }, { [backend] = true }, origins)
+  local languages = { [backend] = backend == "levelzero" and "opencl" or "own" }
+  local description = describe({ name = name }, languages, origins)
   local version = description.versions[backend]
   if not version then
     order.note(("%s is not built for %s: %s"):format(name, target, description.refusals[backend]))

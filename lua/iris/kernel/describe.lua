@@ -36,7 +36,8 @@ local translate = require "iris.kernel.translate"
 ---@field kernel? iris.kernel.Function
 ---@field signature? iris.kernel.Signature
 
-local READS_OPENCL_C = tables.set "opencl levelzero"
+---What each back end that is known compiles; false if it is absent.
+---@alias iris.kernel.Languages table<string, "opencl"|"own"|false>
 
 local function read_prototype(request)
   local text = request.signature:gsub("[%s;]*$", "", 1) .. "\n{}"
@@ -157,14 +158,14 @@ local function version_maker(matches, declared, params)
   end
   local portable = own.portable
   local translation = portable and translate(portable.unit, portable.kernel)
-  return function(backend)
+  return function(backend, language)
     local version, absence, refusal
     if own[backend] then
       version, absence = own_version(own[backend], declared, params)
     end
     if version or not translation then
       return add_prebuilt(version, own[backend], backend), absence
-    elseif READS_OPENCL_C[backend] then
+    elseif language == "opencl" then
       version = own_version(portable, declared)
     else
       version, refusal = translation(backend)
@@ -175,9 +176,9 @@ local function version_maker(matches, declared, params)
 end
 
 local function add_versions(description, backends, make_version, absences)
-  for backend, present in pairs(backends) do
-    if present then
-      local version, refusal = make_version(backend)
+  for backend, language in pairs(backends) do
+    if language then
+      local version, refusal = make_version(backend, language)
       description.fallbacks[backend] = version and refusal
       refusal = refusal or absences[backend] or "the kernel has no version for " .. backend
       description.versions[backend] = version
@@ -225,7 +226,7 @@ local function describe(spec, backends, origins)
 end
 
 ---@param spec string|table what iris.kernel was given
----@param backends table<string, boolean> whether each that is known is present
+---@param backends iris.kernel.Languages
 ---@param origins? iris.kernel.Origin[] instead of those that `spec` names
 ---@return iris.kernel.Description
 return function(spec, backends, origins)

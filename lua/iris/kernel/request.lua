@@ -9,7 +9,7 @@ local tables = require "iris.kernel.tables"
 ---@field signature? string
 ---@field defines string #define lines
 ---@field modes table<string, string>
----@field plugins string[] the keys that name plug-in back ends
+---@field plugins string[] the plug-in back ends that are present
 ---@field [string] any a back end's key holds a path, {source=} or {library=, symbol= or call=}
 
 local VERSION = "string or table"
@@ -97,12 +97,12 @@ local function check_modes(modes)
   return modes
 end
 
--- Returns all the keys that may be given, and those of them that are plug-ins' names.
+-- Returns all the keys that may be given, and the plug-ins whose versions are of use.
 local function known_keys(backends)
   local keys, plugins = tables.merge(KEYS), {}
   for _, name in ipairs(tables.sorted_keys(backends)) do
     if not keys[name] then
-      keys[name], plugins[#plugins + 1] = VERSION, name
+      keys[name], plugins[#plugins + 1] = VERSION, backends[name] and name or nil
     end
   end
   return keys, plugins

@@ -45,6 +45,11 @@
   X(CL_DEVICE_GLOBAL_MEM_SIZE, 0x101F)                                                             \
   X(CL_DEVICE_LOCAL_MEM_SIZE, 0x1023)                                                              \
   X(CL_DEVICE_AVAILABLE, 0x1027)                                                                   \
+  X(CL_DEVICE_COMPILER_AVAILABLE, 0x1028)                                                          \
+  X(CL_DEVICE_MAX_WORK_ITEM_SIZES, 0x1005)                                                         \
+  X(CL_DEVICE_HOST_UNIFIED_MEMORY, 0x1035)                                                         \
+  X(CL_DEVICE_IL_VERSION, 0x105B)                                                                  \
+  X(CL_PLATFORM_NAME, 0x0902)                                                                      \
   X(CL_DEVICE_NAME, 0x102B)                                                                        \
   X(CL_DRIVER_VERSION, 0x102D)                                                                     \
   X(CL_DEVICE_VERSION, 0x102F)                                                                     \
@@ -53,6 +58,10 @@
   X(CL_CONTEXT_PLATFORM, 0x1084)                                                                   \
   X(CL_QUEUE_PROFILING_ENABLE, 2)                                                                  \
   X(CL_MEM_READ_WRITE, 1)                                                                          \
+  X(CL_MEM_READ_ONLY, 4)                                                                           \
+  X(CL_MEM_USE_HOST_PTR, 8)                                                                        \
+  X(CL_MEM_FLAGS, 0x1101)                                                                          \
+  X(CL_MAP_READ, 1)                                                                                \
   X(CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 2)                                                    \
   X(CL_PROGRAM_BINARY_SIZES, 0x1165)                                                               \
   X(CL_PROGRAM_BINARIES, 0x1166)                                                                   \

@@ -17,6 +17,7 @@ typedef struct opencl_device {
 
 typedef struct opencl_driver {
   opencl_api api;
+  void *loader;
   const char *cache_dir;
   unsigned count;
   opencl_device devices[IRT_MAX_DEVICES];
@@ -26,6 +27,12 @@ typedef struct opencl_driver {
 
 static cl_ulong device_number(const opencl_api *api, cl_device_id device, cl_uint name) {
   cl_ulong value = 0;
+  api->clGetDeviceInfo(device, name, sizeof value, &value, NULL);
+  return value;
+}
+
+static bool device_flag(const opencl_api *api, cl_device_id device, cl_uint name) {
+  cl_bool value = false;
   api->clGetDeviceInfo(device, name, sizeof value, &value, NULL);
   return value;
 }
@@ -44,12 +51,10 @@ static blob device_text(const opencl_api *api, cl_device_id device, cl_uint name
 
 /* The loader forwards newer calls to a driver even if it lacks them. */
 static bool is_usable(const opencl_api *api, cl_device_id device) {
-  cl_bool available = false;
-  api->clGetDeviceInfo(device, CL_DEVICE_AVAILABLE, sizeof available, &available, NULL);
   blob version = device_text(api, device, CL_DEVICE_VERSION);
   bool recent = strverscmp(blob_text(&version), "OpenCL 1.2") >= 0;
   blob_free(&version);
-  return available && recent;
+  return recent && device_flag(api, device, CL_DEVICE_AVAILABLE);
 }
 
 static cl_int add_devices(opencl_driver *driver, cl_platform_id platform) {
@@ -84,11 +89,11 @@ static irt_status find_devices(opencl_driver *driver) {
 
 static irt_status start(opencl_driver *driver) {
   static const char *const names[] = {OPENCL_FUNCTIONS(LIBRARY_NAME)};
-  void *library = library_open(LOADER);
-  if (!library)
+  driver->loader = library_open(LOADER);
+  if (!driver->loader)
     return irt_fail(IRT_NO_DEVICE, "no OpenCL loader (%s): install ocl-icd and an OpenCL driver",
                     dlerror());
-  const char *missing = library_bind(library, names, COUNT_OF(names), &driver->api);
+  const char *missing = library_bind(driver->loader, names, COUNT_OF(names), &driver->api);
   if (missing) return irt_fail(IRT_NO_DEVICE, LOADER " lacks %s: OpenCL 1.2 is needed", missing);
   return find_devices(driver);
 }
@@ -109,18 +114,24 @@ irt_status opencl_load(const irt_backend_config *config, void **handle, unsigned
 
 void opencl_unload(void *handle) { free(handle); }
 
-static const char *kind_of(const opencl_api *api, cl_device_id device) {
-  cl_device_type type = device_number(api, device, CL_DEVICE_TYPE);
+/* OpenCL has no type for an FPGA, but their makers' platforms are for nothing else. */
+static const char *kind_of(const opencl_api *api, const opencl_device *device) {
+  cl_device_type type = device_number(api, device->id, CL_DEVICE_TYPE);
   if (type & CL_DEVICE_TYPE_CPU) return "cpu";
-  return type & CL_DEVICE_TYPE_GPU ? "gpu" : "accelerator";
+  if (type & CL_DEVICE_TYPE_GPU) return "gpu";
+  char name[256] = "";
+  api->clGetPlatformInfo(device->platform, CL_PLATFORM_NAME, sizeof name, name, NULL);
+  return strstr(name, "FPGA") || strstr(name, "Xilinx") ? "fpga" : "accelerator";
 }
 
 void opencl_describe(void *handle, unsigned index, irt_hardware *hardware) {
   const opencl_driver *driver = handle;
   const opencl_api *api = &driver->api;
   cl_device_id device = driver->devices[index].id;
-  *hardware = (irt_hardware){.kind = kind_of(api, device),
-                             .memory = device_number(api, device, CL_DEVICE_GLOBAL_MEM_SIZE)};
+  *hardware =
+      (irt_hardware){.kind = kind_of(api, &driver->devices[index]),
+                     .memory = device_number(api, device, CL_DEVICE_GLOBAL_MEM_SIZE),
+                     .shares_memory = device_flag(api, device, CL_DEVICE_HOST_UNIFIED_MEMORY)};
   blob name = device_text(api, device, CL_DEVICE_NAME);
   snprintf(hardware->model, sizeof hardware->model, "%s", blob_text(&name));
   blob_free(&name);
@@ -158,6 +169,16 @@ static irt_status create_handles(opencl_context *context, cl_platform_id platfor
   return opencl_check(error, "create a queue");
 }
 
+static void *find_spirv_entry(const opencl_driver *driver, const opencl_device *device) {
+  blob languages = device_text(&driver->api, device->id, CL_DEVICE_IL_VERSION);
+  bool takes_spirv = strstr(blob_text(&languages), "SPIR-V");
+  blob_free(&languages);
+  if (!takes_spirv) return NULL;
+  void *extension = driver->api.clGetExtensionFunctionAddressForPlatform(
+      device->platform, "clCreateProgramWithILKHR");
+  return extension ? extension : dlsym(driver->loader, "clCreateProgramWithIL");
+}
+
 irt_status opencl_open(void *handle, unsigned index, void **opened) {
   const opencl_driver *driver = handle;
   const opencl_device *device = &driver->devices[index];
@@ -169,12 +190,16 @@ irt_status opencl_open(void *handle, unsigned index, void **opened) {
       .device = device->id,
       .largest_buffer = device_number(&driver->api, device->id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
       .local_memory = device_number(&driver->api, device->id, CL_DEVICE_LOCAL_MEM_SIZE),
+      .has_compiler = device_flag(&driver->api, device->id, CL_DEVICE_COMPILER_AVAILABLE),
+      .clCreateProgramWithIL = find_spirv_entry(driver, device),
       .foreign = {.context = context,
                   .number = (int)index,
                   .allocate = opencl_allocate,
                   .release = opencl_release,
                   .finish = opencl_stream_finish},
   };
+  driver->api.clGetDeviceInfo(device->id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof context->group_size,
+                              context->group_size, NULL);
   irt_status status = identify(context, device->platform);
   if (status == IRT_OK) status = create_handles(context, device->platform);
   if (status == IRT_OK)

@@ -1,4 +1,4 @@
-/* Every function of OpenCL that is used, as X(result, symbol, parameters). All are in 1.2.
+/* Every function of OpenCL that is used, as X(result, symbol, parameters).
  * The types are Khronos's: take them from "backend/opencl/types.h", or from CL/cl.h. */
 #ifndef IRT_OPENCL_FUNCTIONS_H
 #define IRT_OPENCL_FUNCTIONS_H
@@ -8,9 +8,11 @@
 #define OPENCL_QUERY cl_uint name, size_t size, void *value, size_t *full_size
 #define OPENCL_EVENTS cl_uint wait_count, const cl_event *waits, cl_event *event
 
+/* All are in OpenCL 1.2. */
 #define OPENCL_FUNCTIONS(X)                                                                        \
   X(cl_int, clGetPlatformIDs, (cl_uint room, cl_platform_id *platforms, cl_uint *count))           \
   X(cl_int, clGetPlatformInfo, (cl_platform_id platform, OPENCL_QUERY))                            \
+  X(void *, clGetExtensionFunctionAddressForPlatform, (cl_platform_id platform, const char *name)) \
   X(cl_int, clGetDeviceIDs,                                                                        \
     (cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id *devices,            \
      cl_uint *count))                                                                              \
@@ -37,6 +39,7 @@
   X(cl_int, clReleaseKernel, (cl_kernel kernel))                                                   \
   X(cl_mem, clCreateBuffer,                                                                        \
     (cl_context context, cl_mem_flags flags, size_t bytes, void *host, cl_int *error))             \
+  X(cl_int, clGetMemObjectInfo, (cl_mem buffer, OPENCL_QUERY))                                     \
   X(cl_int, clReleaseMemObject, (cl_mem buffer))                                                   \
   X(cl_command_queue, clCreateCommandQueue,                                                        \
     (cl_context context, cl_device_id device, cl_command_queue_properties properties,              \
@@ -75,11 +78,21 @@
   X(cl_int, clEnqueueFillBuffer,                                                                   \
     (cl_command_queue queue, cl_mem buffer, const void *pattern, size_t pattern_size,              \
      size_t offset, size_t bytes, OPENCL_EVENTS))                                                  \
+  X(void *, clEnqueueMapBuffer,                                                                    \
+    (cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map_flags flags, size_t offset,   \
+     size_t bytes, OPENCL_EVENTS, cl_int *error))                                                  \
+  X(cl_int, clEnqueueUnmapMemObject,                                                               \
+    (cl_command_queue queue, cl_mem buffer, void *mapped, OPENCL_EVENTS))                          \
   X(cl_int, clEnqueueMarkerWithWaitList, (cl_command_queue queue, OPENCL_EVENTS))                  \
   X(cl_int, clEnqueueBarrierWithWaitList, (cl_command_queue queue, OPENCL_EVENTS))                 \
   X(cl_int, clGetEventInfo, (cl_event event, OPENCL_QUERY))                                        \
   X(cl_int, clGetEventProfilingInfo, (cl_event event, OPENCL_QUERY))                               \
   X(cl_int, clReleaseEvent, (cl_event event))
+
+/* Of OpenCL 2.1. Before that, an extension has it with KHR after its name. */
+#define OPENCL_IL_FUNCTION(X)                                                                      \
+  X(cl_program, clCreateProgramWithIL,                                                             \
+    (cl_context context, const void *module, size_t size, cl_int *error))
 
 // clang-format on
 

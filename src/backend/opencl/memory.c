@@ -37,6 +37,29 @@ void opencl_release(void *handle, void *allocation) {
   context->api->clReleaseMemObject(allocation);
 }
 
+irt_status opencl_borrow(void *handle, void *host, size_t bytes, bool writes, void **allocation) {
+  opencl_context *context = handle;
+  cl_mem_flags flags = CL_MEM_USE_HOST_PTR | (writes ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY);
+  cl_int error = CL_SUCCESS;
+  context->has_borrowed = true;
+  *allocation = context->api->clCreateBuffer(context->handle, flags, bytes, host, &error);
+  return opencl_check(error, "work in host memory");
+}
+
+/* A driver may work on a copy, and only a mapping promises that the host's bytes are current. */
+irt_status opencl_publish(const opencl_stream *stream, const irt_launch_arg *arg) {
+  const opencl_api *api = stream->api;
+  cl_mem_flags flags = 0;
+  cl_int error = api->clGetMemObjectInfo(arg->data, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
+  if (error == CL_SUCCESS && flags == (CL_MEM_USE_HOST_PTR | CL_MEM_READ_WRITE)) {
+    void *mapped = api->clEnqueueMapBuffer(stream->queue, arg->data, false, CL_MAP_READ, 0,
+                                           arg->size, 0, NULL, NULL, &error);
+    if (error == CL_SUCCESS)
+      error = api->clEnqueueUnmapMemObject(stream->queue, arg->data, mapped, 0, NULL, NULL);
+  }
+  return opencl_check(error, "hand a buffer back to the host");
+}
+
 static char *host_address(const irt_copy_end *end) { return (char *)end->data + end->offset; }
 
 static cl_int enqueue_row(const opencl_stream *stream, const irt_copy *copy, cl_event *read) {

@@ -170,6 +170,7 @@ const irt_backend opencl_backend = {
     .discard = opencl_discard,
     .allocate = opencl_allocate,
     .release = opencl_release,
+    .borrow = opencl_borrow,
     .stream_create = stream_create,
     .stream_destroy = stream_destroy,
     .launch = opencl_launch,

@@ -11,6 +11,8 @@
 
 #include <iris/backend.h>
 
+#include <stdatomic.h>
+
 typedef struct opencl_api {
   OPENCL_FUNCTIONS(LIBRARY_MEMBER)
 } opencl_api;
@@ -22,6 +24,10 @@ typedef struct opencl_context {
   cl_context handle;
   cl_command_queue allocations; /* only for claiming memory; NULL on a CPU */
   cl_ulong largest_buffer, local_memory;
+  size_t group_size[3];
+  bool has_compiler;
+  OPENCL_IL_FUNCTION(LIBRARY_MEMBER) /* NULL unless the device takes SPIR-V */
+  atomic_bool has_borrowed;
   blob identity; /* the device and its compiler, as part of a cache key */
   foreign_device foreign;
 } opencl_context;
@@ -64,6 +70,9 @@ irt_status opencl_launch(void *handle, void *built, const irt_launch *launch);
 /* memory.c */
 irt_status opencl_allocate(void *handle, size_t bytes, void **allocation);
 void opencl_release(void *handle, void *allocation);
+irt_status opencl_borrow(void *handle, void *host, size_t bytes, bool writes, void **allocation);
+/* Follows a launch that was given `arg`. If that is borrowed, what was written goes to the host. */
+irt_status opencl_publish(const opencl_stream *stream, const irt_launch_arg *arg);
 irt_status opencl_copy(void *handle, const irt_copy *copy);
 irt_status opencl_fill(void *handle, void *allocation, size_t offset, size_t bytes,
                        const void *pattern, size_t pattern_size);

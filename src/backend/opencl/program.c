@@ -2,6 +2,7 @@
 #include "backend/opencl/opencl.h"
 
 #include "backend/source.h"
+#include "backend/spirv.h"
 #include "base/cache.h"
 
 #include <inttypes.h>
@@ -87,6 +88,18 @@ static irt_status build_binary(build *job, const char *binary, size_t size) {
   return build_created(job, created, error);
 }
 
+static irt_status build_spirv(build *job, const void *module, size_t size) {
+  const opencl_context *context = job->context;
+  if (!context->clCreateProgramWithIL)
+    return irt_fail(IRT_BUILD_FAILED,
+                    "kernel '%s' is SPIR-V, which this OpenCL device does not take",
+                    job->program->desc->name);
+  TRY(spirv_check(job->program->desc, module, size));
+  cl_int error = CL_SUCCESS;
+  cl_program created = context->clCreateProgramWithIL(context->handle, module, size, &error);
+  return build_created(job, created, error);
+}
+
 static irt_status build_source(build *job) {
   const char *text = job->source.data;
   cl_int error = CL_SUCCESS;
@@ -150,12 +163,25 @@ static irt_status create_kernel(opencl_program *program, const char *entry) {
   return IRT_OK;
 }
 
+static void find_group_limits(const opencl_program *program, irt_program_traits *traits) {
+  const opencl_context *context = program->context;
+  context->api->clGetKernelWorkGroupInfo(program->kernel, context->device,
+                                         CL_KERNEL_WORK_GROUP_SIZE, sizeof traits->group_items,
+                                         &traits->group_items, NULL);
+  memcpy(traits->group_size, context->group_size, sizeof traits->group_size);
+}
+
 static irt_status prepare(build *job) {
   const irt_kernel_version *version = job->version;
   join_options(job);
   TRY(blob_status(&job->options));
-  if (version->form == IRT_FORM_SOURCE)
+  const irt_prebuilt *prebuilt = job->context->has_compiler ? NULL : spirv_find_prebuilt(version);
+  if (prebuilt)
+    TRY(build_spirv(job, prebuilt->code, prebuilt->size));
+  else if (version->form == IRT_FORM_SOURCE)
     TRY(build_through_cache(job));
+  else if (version->form == IRT_FORM_BINARY && spirv_is_module(version->code, version->code_size))
+    TRY(build_spirv(job, version->code, version->code_size));
   else if (version->form == IRT_FORM_BINARY)
     TRY(build_binary(job, version->code, version->code_size));
   else
@@ -175,6 +201,7 @@ irt_status opencl_build(void *handle, const irt_kernel_desc *kernel,
   irt_status status = version->form == IRT_FORM_CALLS
                           ? foreign_build(kernel, version, &program->foreign, traits)
                           : prepare(&job);
+  if (program->kernel) find_group_limits(program, traits);
   blob *const blobs[] = {&job.source, &job.options, &job.key, &job.binary, &job.log};
   for (size_t i = 0; i < COUNT_OF(blobs); i++) blob_free(blobs[i]);
   if (status == IRT_OK)
@@ -238,14 +265,23 @@ static irt_status explain_launch(const opencl_program *program, const size_t gro
                   group[0], group[1], group[2], program->desc->name, most);
 }
 
-irt_status opencl_launch(void *handle, void *built, const irt_launch *launch) {
-  opencl_stream *stream = handle;
-  const opencl_program *program = built;
-  if (program->foreign) return foreign_run(&stream->foreign, program->foreign, launch);
+static irt_status enqueue_kernel(const opencl_stream *stream, const opencl_program *program,
+                                 const irt_launch *launch) {
   const irt_range *range = launch->range;
   TRY(set_arguments(program, launch->args));
   cl_int error = stream->api->clEnqueueNDRangeKernel(
       stream->queue, program->kernel, range->dims ? range->dims : 1, range->offset, range->size,
       range->group[0] ? range->group : NULL, 0, NULL, NULL);
   return error == CL_SUCCESS ? IRT_OK : explain_launch(program, range->group, error);
+}
+
+irt_status opencl_launch(void *handle, void *built, const irt_launch *launch) {
+  opencl_stream *stream = handle;
+  const opencl_program *program = built;
+  TRY(program->foreign ? foreign_run(&stream->foreign, program->foreign, launch)
+                       : enqueue_kernel(stream, program, launch));
+  for (size_t i = 0; program->context->has_borrowed && i < program->desc->param_count; i++)
+    if (program->desc->params[i].kind == IRT_PARAM_BUFFER && launch->args[i].data)
+      TRY(opencl_publish(stream, &launch->args[i]));
+  return IRT_OK;
 }

@@ -13,7 +13,7 @@ enum { OPENCL_CONSTANTS(OPENCL_ENUMERATOR) };
 
 typedef int32_t cl_int;
 typedef uint32_t cl_uint, cl_bool;
-typedef uint64_t cl_ulong, cl_device_type, cl_mem_flags, cl_mem_migration_flags,
+typedef uint64_t cl_ulong, cl_device_type, cl_mem_flags, cl_map_flags, cl_mem_migration_flags,
     cl_command_queue_properties;
 typedef intptr_t cl_context_properties;
 typedef struct cl_platform_id *cl_platform_id;
