@@ -6,7 +6,7 @@ SPEC ?= $(filter-out spec/packaging spec/toolchains,$(wildcard spec/*))
 c_tests := $(patsubst %.c,$(BUILD)/%,$(call find,$(SPEC),*_test.c))
 specs := $(call find,$(SPEC),*_spec.lua)
 
-.PHONY: test test-c test-report doubles
+.PHONY: test test-c test-hip test-report doubles
 
 # It gives `doubles` its prerequisites: the drivers' stand-ins, in $(BUILD)/doubles.
 -include spec/doubles/doubles.mk
@@ -23,6 +23,13 @@ test: $(c_tests) doubles $(if $(specs),$(checkout))
 
 test-c: $(c_tests) doubles
 	@$(test_env) spec/run $(c_tests)
+
+# What every back end must pass. Those that `test` has no device for get a run each.
+backend_specs := spec/conformance spec/property spec/language spec/vendor/binding_spec.lua
+
+test-hip:
+	@TEST_ARCHS=openmp:hip ROCM_PATH=$(call quote,$(build_path)/doubles/rocm7) \
+	  $(MAKE) test SPEC='$(backend_specs)'
 
 # A goal of its own, so that `make setup test` does not install a browser.
 test-report:

@@ -73,15 +73,13 @@ for _, device in ipairs(suite.devices()) do
   end)
 end
 
--- In a process of its own, since CUDA does not recover.
+-- In a process of its own, since CUDA and HIP do not recover.
 local losing_script = [[
   local iris = require "iris"
   local suite = require "spec.conformance.suite"
   local gpu, host = { name = os.getenv("DOOMED") }, { name = "openmp" }
-  local trap = iris.kernel {
-    name = "crash",
-    cuda = { source = 'extern "C" __global__ void crash(int *x) { __trap(); }' },
-  }
+  local crash = { source = 'extern "C" __global__ void crash(int *x) { x[1L << 40] = 1; }' }
+  local trap = iris.kernel { cuda = crash, hip = crash }
   local kept = iris.dmem("int32", 2, { 1, 2 })
   local stranded, x = iris.dmem("int32", 2), iris.dmem("int32", 2)
   suite.run(gpu, "add", iris.w(stranded), kept, kept, 2):wait()
@@ -100,15 +98,20 @@ local losing_script = [[
   suite.expect(kept, { 2, 5 })
   iris.finalize()]]
 
+-- AMD's own runtime ends the process over a kernel's fault.
+local function reports_faults(device)
+  return device.backend == "cuda" or device.backend == "hip" and not device.model:find("AMD")
+end
+
 for _, device in ipairs(suite.backends()) do
-  if device.backend == "cuda" then
+  if reports_faults(device) then
     describe("a lost context " .. device.title, function()
       it("fails its tasks and the data that only it had, while the host goes on", function()
-        local env = { DOOMED = device.name, IRIS_ARCHS = "openmp:cuda" }
+        local env = { DOOMED = device.name, IRIS_ARCHS = "openmp:" .. device.backend }
         local result =
           shell.lua("package.path = './?.lua;' .. package.path\n" .. losing_script, { env = env })
         assert.equal(0, result.status, result.stderr)
-        assert.matches("CUDA_ERROR_", result.stdout)
+        assert.matches("illegal", result.stdout:lower())
       end)
     end)
   end

@@ -4,7 +4,13 @@ local iris = require "iris"
 local shell = require "spec.support.shell"
 local suite = require "spec.conformance.suite"
 
-local sources = { openmp = "kernel.openmp.h", cuda = "kernel.cu", opencl = "kernel.cl" }
+local sources = {
+  openmp = "kernel.openmp.h",
+  cuda = "kernel.cu",
+  hip = "kernel.hip.cpp",
+  levelzero = "kernel.cl",
+  opencl = "kernel.cl",
+}
 
 local function fixture(name)
   return suite.fixtures .. "/" .. name
@@ -53,7 +59,7 @@ function only.openmp(device)
   end)
 end
 
-function only.cuda(device)
+function only.hip(device)
   it("finds a kernel with C++ linkage, and gives it the group as its block", function()
     local source = [[
       __global__ void reverse(int *x) {
@@ -66,6 +72,10 @@ function only.cuda(device)
     native(device, "reverse", { source = source }):with { group = { 4 } }(8, x)
     suite.expect(x, { 3, 2, 1, 0, 7, 6, 5, 4 })
   end)
+end
+
+function only.cuda(device)
+  only.hip(device)
 
   it("refuses a range that no grid covers exactly", function()
     local label = native(device, "label", fixture(sources.cuda))

@@ -39,7 +39,7 @@ function suite.devices()
       model = device.model,
       title = ("on %s (%s)"):format(device.name, device.model),
       is_host = device.backend == "openmp",
-      is_double = device.model == "CUDA double",
+      is_double = device.model:find(" double$") ~= nil,
     }
   end
   return devices

@@ -5,7 +5,7 @@ double_objects = $(patsubst %,$(BUILD)/obj/spec/doubles/%.o,$1)
 
 gpu_machine := $(call double_objects,$(addprefix gpu/,\
   context image kernel machine memory object stream transfer))
-gpu_compiler := $(call double_objects,gpu/compiler gpu/image gpu/rewrite)
+gpu_compiler := $(call double_objects,gpu/compiler gpu/image gpu/rewrite gpu/rtc)
 gpu_device := $(addprefix $(doubles)/device/,abi.h intrinsics.hpp prelude.hpp runtime.o)
 
 # Every name that a back end might try, so that a real NVRTC is never paired with the double.

@@ -1,6 +1,5 @@
 /* libcuda.so.1: the driver's entry points, on the simulated machine. */
 #include "../gpu/device/abi.h"
-#include "../gpu/gpu.h"
 #include "exports.h"
 
 #include <stdio.h>
@@ -30,32 +29,9 @@ static const struct {
     [GPU_TRAPPED] = {719, "CUDA_ERROR_LAUNCH_FAILED", "unspecified launch failure"},
     [GPU_INJECTED] = {999, "CUDA_ERROR_UNKNOWN", "a failure that GPU_DOUBLE_FAIL asked for"}};
 
-/* The kinds of call. Those that give something back are never made to fail. */
-enum {
-  ASKS = GPU_NEEDS_INIT | GPU_MAY_FAIL,
-  WORKS = GPU_NEEDS_CONTEXT | GPU_MAY_FAIL,
-  ALLOCATES = GPU_NEEDS_CONTEXT | GPU_MAY_RUN_OUT,
-  POLLS = GPU_NEEDS_CONTEXT | GPU_MAY_LOSE_CONTEXT,
-  RELEASES = GPU_NEEDS_CONTEXT
-};
-
 static CUresult leave(gpu_status status) {
   gpu_leave();
   return results[status].code;
-}
-
-/* Does `work` under the machine's lock, unless the call is refused. */
-#define CALL(traits, work) leave(gpu_enter(__func__, traits) ?: (work))
-
-/* A step of `work` that stores a result. */
-#define ANSWER(target, value) (*(target) = (value), GPU_OK)
-
-static gpu_status check_flags(unsigned flags, unsigned known) {
-  return flags & ~known ? gpu_misuse(GPU_INVALID_VALUE, "unknown flags %#x", flags) : GPU_OK;
-}
-
-static gpu_status unknown_attribute(unsigned attribute) {
-  return gpu_misuse(GPU_INVALID_VALUE, "the double lacks attribute %u", attribute);
 }
 
 /* ---- The driver and its devices ---- */
@@ -127,11 +103,6 @@ static gpu_status get_device_attribute(int *value, CUdevice_attribute attribute)
 
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
   return CALL(ASKS, gpu_check_device(device) ?: get_device_attribute(value, attribute));
-}
-
-static gpu_status can_access_peer(int *can, CUdevice device, CUdevice peer) {
-  if (gpu_check_device(device) || gpu_check_device(peer)) return GPU_INVALID_DEVICE;
-  return ANSWER(can, device != peer && gpu_get_settings()->peer_access);
 }
 
 CUresult cuDeviceCanAccessPeer(int *can, CUdevice device, CUdevice peer) {
@@ -233,14 +204,6 @@ CUresult cuMemHostRegister_v2(void *host, size_t bytes, unsigned flags) {
 
 CUresult cuMemHostUnregister(void *host) { return CALL(RELEASES, gpu_unpin(host)); }
 
-static gpu_place on_host(const void *host) { return (gpu_place){.host = (char *)host}; }
-
-static gpu_place on_device(CUdeviceptr address, CUcontext context) {
-  return (gpu_place){.on_device = true, .address = address, .context = (gpu_context *)context};
-}
-
-static gpu_extent line(size_t bytes) { return (gpu_extent){bytes, 1, 1}; }
-
 CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr to, const void *from, size_t bytes, CUstream stream) {
   return CALL(WORKS, gpu_copy(stream, on_device(to, NULL), on_host(from), line(bytes)));
 }
@@ -308,11 +271,6 @@ CUresult cuMemcpy3DPeerAsync(const CUDA_MEMCPY3D_PEER *copy, CUstream stream) {
   return CALL(WORKS, copy_box(copy, true, stream));
 }
 
-static gpu_status fill(CUstream stream, CUdeviceptr to, size_t count, const void *value,
-                       size_t size) {
-  return gpu_fill(stream, on_device(to, NULL), line(count * size), value, size);
-}
-
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t count, CUstream stream) {
   return CALL(WORKS, fill(stream, to, count, &value, sizeof value));
 }
@@ -343,12 +301,7 @@ CUresult cuStreamDestroy_v2(CUstream stream) { return CALL(RELEASES, gpu_stream_
 
 CUresult cuStreamQuery(CUstream stream) { return CALL(POLLS, gpu_stream_poll(stream)); }
 
-CUresult cuStreamSynchronize(CUstream stream) {
-  CUresult result;
-  do result = cuStreamQuery(stream);
-  while (result == CUDA_ERROR_NOT_READY);
-  return result;
-}
+CUresult cuStreamSynchronize(CUstream stream) { return CALL(POLLS, gpu_stream_finish(stream)); }
 
 CUresult cuCtxSynchronize(void) { return CALL(POLLS, gpu_finish_streams()); }
 

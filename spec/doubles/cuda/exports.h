@@ -2,15 +2,13 @@
 #ifndef CUDA_DOUBLE_EXPORTS_H
 #define CUDA_DOUBLE_EXPORTS_H
 
+#include "../gpu/calls.h"
 #include "backend/cuda/functions.h"
 #include "backend/cuda/types.h"
 
-#define EXPORT(result, symbol, parameters)                                                         \
-  __attribute__((visibility("default"))) result symbol parameters;
 CUDA_FUNCTIONS(EXPORT)
 CUDA_OPTIONAL_FUNCTIONS(EXPORT)
 NVRTC_FUNCTIONS(EXPORT)
-#undef EXPORT
 
 enum { COMPUTE_CAPABILITY = 90 };
 

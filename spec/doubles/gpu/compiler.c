@@ -10,6 +10,7 @@
 #include <limits.h>
 #include <spawn.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -96,6 +97,10 @@ static void write_headers(const gpu_program *program, const workspace *space) {
   for (size_t i = 0; i < program->header_names.count; i++) {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/%s", space->folder, program->header_names.items[i]);
+    char *slash = strrchr(path, '/'); /* a name may have one folder in it */
+    *slash = '\0';
+    mkdir(path, 0700);
+    *slash = '/';
     FILE *header = gpu_must(fopen(path, "we"));
     fputs(program->header_texts.items[i], header);
     fclose(header);

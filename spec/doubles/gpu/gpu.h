@@ -110,6 +110,7 @@ typedef void *gpu_handle;
 gpu_status gpu_stream_create(gpu_handle *handle);
 gpu_status gpu_stream_destroy(gpu_handle handle);
 gpu_status gpu_stream_poll(gpu_handle handle);
+gpu_status gpu_stream_finish(gpu_handle handle);
 gpu_status gpu_finish_streams(void); /* of the current context */
 gpu_status gpu_stream_await(gpu_handle stream, gpu_handle event);
 

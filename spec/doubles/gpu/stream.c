@@ -132,6 +132,13 @@ gpu_status gpu_stream_poll(gpu_handle handle) {
   return stream->object.context->lost ? stream->object.context->lost : status;
 }
 
+gpu_status gpu_stream_finish(gpu_handle handle) {
+  gpu_status status;
+  do status = gpu_stream_poll(handle);
+  while (status == GPU_NOT_READY);
+  return status;
+}
+
 gpu_status gpu_finish_streams(void) {
   for (gpu_object *object = gpu_objects(GPU_STREAM); object; object = object->next)
     if (object->context == gpu_current()) gpu_drain((gpu_stream *)object);
