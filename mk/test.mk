@@ -6,7 +6,7 @@ SPEC ?= $(filter-out spec/packaging spec/toolchains,$(wildcard spec/*))
 c_tests := $(patsubst %.c,$(BUILD)/%,$(call find,$(SPEC),*_test.c))
 specs := $(call find,$(SPEC),*_spec.lua)
 
-.PHONY: test test-c test-hip test-report doubles
+.PHONY: test test-c test-hip test-levelzero test-report doubles
 
 # It gives `doubles` its prerequisites: the drivers' stand-ins, in $(BUILD)/doubles.
 -include spec/doubles/doubles.mk
@@ -30,6 +30,12 @@ backend_specs := spec/conformance spec/property spec/language spec/vendor/bindin
 test-hip:
 	@TEST_ARCHS=openmp:hip ROCM_PATH=$(call quote,$(build_path)/doubles/rocm7) \
 	  $(MAKE) test SPEC='$(backend_specs)'
+
+levelzero_layers := VALIDATION_LAYER PARAMETER_VALIDATION HANDLE_LIFETIME
+
+test-levelzero: $(levelzero_double)
+	@TEST_ARCHS=openmp:levelzero ZE_ENABLE_ALT_DRIVERS=$(call quote,$(abspath $<)) \
+	  $(patsubst %,ZE_ENABLE_%=1,$(levelzero_layers)) $(MAKE) test SPEC='$(backend_specs)'
 
 # A goal of its own, so that `make setup test` does not install a browser.
 test-report:

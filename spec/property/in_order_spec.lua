@@ -68,7 +68,7 @@ describe("a random program", function()
   end)
 
   it("runs as if in order on copies of them, with little memory", function()
-    local copies = { opencl = 2, cuda = 2, hip = 2 }
+    local copies = { opencl = 2, cuda = 2, hip = 2, levelzero = 2 }
     check_all { copies = copies, memory_limit = program.memory_limit }
   end)
 

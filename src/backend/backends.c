@@ -1,4 +1,4 @@
 #include "backend/backends.h"
 
-const irt_backend *const builtin_backends[] = {&openmp_backend, &cuda_backend, &hip_backend,
-                                               &opencl_backend, NULL};
+const irt_backend *const builtin_backends[] = {&openmp_backend,    &cuda_backend,   &hip_backend,
+                                               &levelzero_backend, &opencl_backend, NULL};

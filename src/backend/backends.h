@@ -3,7 +3,8 @@
 
 #include <iris/backend.h>
 
-extern const irt_backend openmp_backend, cuda_backend, hip_backend, opencl_backend;
+extern const irt_backend openmp_backend, cuda_backend, hip_backend, levelzero_backend,
+    opencl_backend;
 
 /* In the default order, and ended by NULL. */
 extern const irt_backend *const builtin_backends[];

@@ -12,6 +12,11 @@ typedef struct grid_limits {
   uint32_t grid[3];
 } grid_limits;
 
+static inline void grid_publish_limits(const grid_limits *limits, irt_program_traits *traits) {
+  traits->group_items = limits->threads;
+  for (int axis = 0; axis < 3; axis++) traits->group_size[axis] = limits->block[axis];
+}
+
 typedef struct grid_shape {
   uint32_t block[3];
   uint64_t groups[3];

@@ -40,3 +40,28 @@ irt_status source_excess_scratch(const irt_kernel_desc *kernel, size_t room) {
                   "kernel '%s' is given too much scratch memory: this device leaves it %zu bytes",
                   kernel->name, room);
 }
+
+irt_status source_check_scratch(const irt_kernel_desc *kernel, const irt_launch_arg *args,
+                                size_t room) {
+  size_t left = room;
+  for (size_t i = 0; i < kernel->param_count; i++) {
+    size_t scratch = kernel->params[i].kind == IRT_PARAM_SCRATCH ? args[i].size : 0;
+    if (scratch > left) return source_excess_scratch(kernel, room);
+    left -= scratch;
+  }
+  return IRT_OK;
+}
+
+irt_status source_check_count(const irt_kernel_desc *kernel, const char *title, size_t count) {
+  if (count == kernel->param_count) return IRT_OK;
+  return irt_fail(IRT_BUILD_FAILED,
+                  "the parameters of kernel '%s' number %zu, but %zu in its %s version",
+                  kernel->name, kernel->param_count, count, title);
+}
+
+irt_status source_check_local_memory(const irt_kernel_desc *kernel, size_t used, size_t most) {
+  if (used <= most) return IRT_OK;
+  return irt_fail(IRT_BUILD_FAILED,
+                  "kernel '%s' has %zu bytes of __local memory; the device has %zu", kernel->name,
+                  used, most);
+}

@@ -97,6 +97,9 @@ static gpu_status get_device_attribute(int *value, CUdevice_attribute attribute)
       [CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN] = GPU_MAX_SHARED};
   if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)
     return ANSWER(value, COMPUTE_CAPABILITY % 10);
+  if (attribute == CU_DEVICE_ATTRIBUTE_INTEGRATED ||
+      attribute == CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS)
+    return ANSWER(value, 0);
   bool known = attribute < sizeof values / sizeof *values && values[attribute] != 0;
   return known ? ANSWER(value, values[attribute]) : unknown_attribute(attribute);
 }

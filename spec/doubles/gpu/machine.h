@@ -15,6 +15,8 @@ struct gpu_context {
 /* From the seeded sequence. */
 unsigned gpu_random(unsigned bound);
 
+double gpu_milliseconds(void);
+
 /* Counts a kernel that is about to run, and says whether GPU_DOUBLE_LOSE names it. */
 bool gpu_kernel_is_doomed(void);
 
@@ -30,6 +32,9 @@ typedef enum gpu_kind {
   GPU_FUNCTION,
   GPU_ALLOCATION,
   GPU_PINNED_RANGE,
+  GPU_LIST, /* the rest are Level Zero's */
+  GPU_SIGNAL,
+  GPU_EVENT_POOL,
   GPU_KIND_COUNT
 } gpu_kind;
 

@@ -1,10 +1,15 @@
 /* All that contexts own, so that stale handles and leaks can be told. */
 #include "machine.h"
 
-static const char *const kind_names[GPU_KIND_COUNT] = {
-    [GPU_STREAM] = "stream",         [GPU_EVENT] = "event",
-    [GPU_MODULE] = "module",         [GPU_FUNCTION] = "function",
-    [GPU_ALLOCATION] = "allocation", [GPU_PINNED_RANGE] = "pinned range"};
+static const char *const kind_names[GPU_KIND_COUNT] = {[GPU_STREAM] = "stream",
+                                                       [GPU_EVENT] = "event",
+                                                       [GPU_MODULE] = "module",
+                                                       [GPU_FUNCTION] = "function",
+                                                       [GPU_ALLOCATION] = "allocation",
+                                                       [GPU_PINNED_RANGE] = "pinned range",
+                                                       [GPU_LIST] = "command list",
+                                                       [GPU_SIGNAL] = "event",
+                                                       [GPU_EVENT_POOL] = "pool of events"};
 
 static gpu_object *objects[GPU_KIND_COUNT];
 static uintptr_t latest_handle = 0x1000; /* drivers give small handles meanings of their own */

@@ -37,10 +37,14 @@ static void drop(mark *shared) {
   if (shared && --shared->references == 0) free(shared);
 }
 
-static void reach(mark *reached) {
+double gpu_milliseconds(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
-  reached->milliseconds = (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+  return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+static void reach(mark *reached) {
+  reached->milliseconds = gpu_milliseconds();
   reached->stream = NULL;
 }
 

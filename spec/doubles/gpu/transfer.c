@@ -13,7 +13,7 @@ typedef struct transfer {
   gpu_work work;
   end to, from;
   gpu_extent extent;
-  char element[8];
+  char element[GPU_MAX_PATTERN];
   size_t element_size; /* 0 for a copy */
 } transfer;
 

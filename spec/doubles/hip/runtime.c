@@ -109,6 +109,9 @@ static gpu_status get_device_attribute(int *value, hipDeviceAttribute_t attribut
                                GPU_MAX_GRID_HEIGHT,
                                [hipDeviceAttributeMaxPitch] = GPU_MAX_PITCH,
                                [hipDeviceAttributeMaxSharedMemoryPerBlock] = SHARED_BYTES};
+  if (attribute == hipDeviceAttributeIntegrated ||
+      attribute == hipDeviceAttributePageableMemoryAccess)
+    return ANSWER(value, 0);
   bool known = attribute < sizeof values / sizeof *values && values[attribute] != 0;
   return known ? ANSWER(value, values[attribute]) : unknown_attribute(attribute);
 }

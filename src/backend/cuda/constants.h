@@ -29,6 +29,8 @@
   X(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, 2)                                                        \
   X(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, 5)                                                         \
   X(CU_DEVICE_ATTRIBUTE_MAX_PITCH, 11)                                                             \
+  X(CU_DEVICE_ATTRIBUTE_INTEGRATED, 18)                                                            \
+  X(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, 88)                                                \
   X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                                              \
   X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                                              \
   X(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97)                                     \

@@ -19,6 +19,8 @@
   X(hipErrorContextIsDestroyed, 709)                                                               \
   X(hipErrorAssert, 710)                                                                           \
   X(hipErrorLaunchFailure, 719)                                                                    \
+  X(hipDeviceAttributeIntegrated, 16)                                                              \
+  X(hipDeviceAttributePageableMemoryAccess, 65)                                                    \
   X(hipDeviceAttributeMaxBlockDimX, 26)                                                            \
   X(hipDeviceAttributeMaxGridDimX, 29)                                                             \
   X(hipDeviceAttributeMaxPitch, 58)                                                                \

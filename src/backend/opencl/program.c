@@ -5,7 +5,6 @@
 #include "backend/spirv.h"
 #include "base/cache.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -147,20 +146,13 @@ static irt_status create_kernel(opencl_program *program, const char *entry) {
   TRY(opencl_check(
       api->clGetKernelInfo(program->kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL),
       "inspect a kernel"));
-  if (count != desc->param_count)
-    return irt_fail(IRT_BUILD_FAILED,
-                    "the parameters of kernel '%s' number %zu, but %u in its OpenCL version",
-                    desc->name, desc->param_count, count);
+  TRY(source_check_count(desc, "OpenCL", count));
 
   cl_ulong used = 0;
   api->clGetKernelWorkGroupInfo(program->kernel, context->device, CL_KERNEL_LOCAL_MEM_SIZE,
                                 sizeof used, &used, NULL);
-  if (used > context->local_memory)
-    return irt_fail(IRT_BUILD_FAILED,
-                    "kernel '%s' has %" PRIu64 " bytes of __local memory; the device has %" PRIu64,
-                    desc->name, used, context->local_memory);
   program->scratch_room = context->local_memory - used;
-  return IRT_OK;
+  return source_check_local_memory(desc, used, context->local_memory);
 }
 
 static void find_group_limits(const opencl_program *program, irt_program_traits *traits) {
@@ -237,12 +229,9 @@ static cl_int set_argument(const opencl_program *program, cl_uint index,
 
 static irt_status set_arguments(const opencl_program *program, const irt_launch_arg *args) {
   const irt_kernel_desc *desc = program->desc;
-  cl_ulong room = program->scratch_room;
+  /* PoCL aborts the process rather than refuse too much. */
+  TRY(source_check_scratch(desc, args, program->scratch_room));
   for (cl_uint i = 0; i < desc->param_count; i++) {
-    /* PoCL aborts the process rather than refuse too much. */
-    size_t scratch = desc->params[i].kind == IRT_PARAM_SCRATCH ? args[i].size : 0;
-    if (scratch > room) return source_excess_scratch(desc, program->scratch_room);
-    room -= scratch;
     cl_int error = set_argument(program, i, &args[i]);
     if (error == CL_SUCCESS) continue;
     irt_status status = opencl_fail(error, "set it");

@@ -4,8 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static simt_result read_limits(const simt_driver *driver, simt_device *device) {
+static simt_result read_attributes(const simt_driver *driver, simt_device *device) {
   const simt_vendor *vendor = driver->vendor;
+  uint32_t integrated = 0, reads_pageable = 0;
   const struct {
     unsigned first, count;
     uint32_t *values;
@@ -14,12 +15,15 @@ static simt_result read_limits(const simt_driver *driver, simt_device *device) {
       {vendor->attributes.grid, 3, device->limits.grid},
       {vendor->attributes.pitch, 1, &device->largest_pitch},
       {vendor->attributes.shared_memory, 1, &device->shared_memory},
+      {vendor->attributes.integrated, 1, &integrated},
+      {vendor->attributes.reads_pageable, 1, &reads_pageable},
   };
   simt_result error = SIMT_SUCCESS;
   for (size_t i = 0; i < COUNT_OF(runs); i++)
     for (unsigned j = 0; j < runs[i].count && !error; j++)
       error = driver->calls.device_attribute((int *)&runs[i].values[j], runs[i].first + j,
                                              device->handle);
+  device->hardware.shares_memory = integrated && reads_pageable;
   return error;
 }
 
@@ -36,7 +40,7 @@ static simt_result inspect_device(const simt_driver *driver, int ordinal, simt_d
   hardware->memory = memory;
   hardware->takes_offsets = true;
   memcpy(hardware->uuid, uuid.bytes, sizeof hardware->uuid);
-  if (!error) error = read_limits(driver, device);
+  if (!error) error = read_attributes(driver, device);
   device->native_limits = device->limits;
   return error ? error : driver->vendor->inspect(driver, device);
 }

@@ -96,6 +96,7 @@ irt_status simt_build(void *handle, const irt_kernel_desc *kernel,
   irt_status status = version->form == IRT_FORM_CALLS ? prepare_calls(program, version, traits)
                                                       : prepare(program, version);
   simt_leave(context, before);
+  if (!program->foreign) grid_publish_limits(&program->planner.limits, traits);
   if (status == IRT_OK)
     *built = program;
   else

@@ -89,7 +89,7 @@ struct simt_vendor {
   size_t driver_size;                  /* of its struct, which starts with a simt_driver */
   struct {
     unsigned block, grid; /* for X; those for Y and Z follow */
-    unsigned pitch, shared_memory;
+    unsigned pitch, shared_memory, integrated, reads_pageable;
   } attributes;
 
   /* Opens the driver's library and fills `calls`. */
