@@ -41,13 +41,22 @@ static irt_arg read_scratch(lua_State *L, int index, const struct program *progr
   return (irt_arg){.size = scratch->bytes};
 }
 
+static irt_arg read_struct(lua_State *L, int index, const struct program *program,
+                           const struct param *param, char *bytes) {
+  struct trail kernel = {.name = program->name};
+  pack_value(L, index, param->layout, &(struct trail){&kernel, param->name, 0}, bytes);
+  return (irt_arg){.value = bytes, .size = param->layout->size};
+}
+
 irt_arg read_argument(lua_State *L, int index, const struct session *session,
                       const struct program *program, const struct param *param,
-                      struct argument *argument) {
+                      struct argument *argument, char *structs) {
   argument->dmem = NULL;
   if (param->kind == IRT_PARAM_BUFFER)
     return read_buffer(L, index, session, program, param, argument);
   if (param->kind == IRT_PARAM_SCRATCH) return read_scratch(L, index, program, param);
+  if (param->kind == IRT_PARAM_STRUCT)
+    return read_struct(L, index, program, param, structs + param->place);
   if (!to_element(L, index, param->type, &argument->value))
     raise_bad_element(L, index, param->type, subject(L, program, param));
   return (irt_arg){.value = &argument->value, .size = param->type->size};

@@ -11,10 +11,11 @@ struct argument {
   struct element value;
 };
 
-/* Reads the value at `index` for a parameter. It allocates only to raise. */
+/* Reads the value at `index` for a parameter. `structs` has the program's `struct_bytes`. It
+ * allocates only to raise. */
 irt_arg read_argument(lua_State *L, int index, const struct session *session,
                       const struct program *program, const struct param *param,
-                      struct argument *argument);
+                      struct argument *argument, char *structs);
 
 /* Raises unless the DMEM can still be given to a task. */
 void check_buffer(lua_State *L, const struct session *session, const struct program *program,

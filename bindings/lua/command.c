@@ -14,11 +14,11 @@ struct command {
 
 static const struct kind command_kind = {"iris.command", "a command"};
 
-/* Made from all that is on the stack. */
-static struct command *push_command(lua_State *L, size_t arg_count) {
+/* Made from all that is on the stack. Its structs follow its arguments. */
+static struct command *push_command(lua_State *L, size_t arg_count, size_t struct_bytes) {
   int value_count = lua_gettop(L);
   size_t size = sizeof(struct command) + arg_count * (sizeof(irt_arg) + sizeof(struct argument));
-  struct command *command = push_object(L, &command_kind, size);
+  struct command *command = push_object(L, &command_kind, size + struct_bytes);
   command->command = (irt_command){.args = command->args, .arg_count = arg_count};
   command->arguments = (struct argument *)(command->args + arg_count);
   lua_createtable(L, value_count, 0);
@@ -32,11 +32,12 @@ static struct command *push_command(lua_State *L, size_t arg_count) {
 
 static int launch_command(lua_State *L) {
   const struct kernel *kernel = check_object(L, 1, &kernel_kind);
+  const struct program *program = kernel->program;
   int count = lua_gettop(L) - 2;
-  struct command *command = push_command(L, kernel->program->param_count);
-  command->program = kernel->program;
+  struct command *command = push_command(L, program->param_count, program->struct_bytes);
+  command->program = program;
   read_launch(L, get_session(L), kernel, count, &command->command, command->args,
-              command->arguments);
+              command->arguments, (char *)(command->arguments + program->param_count));
   return 1;
 }
 
@@ -44,7 +45,7 @@ static int launch_command(lua_State *L) {
 static struct command *push_data_command(lua_State *L, irt_command_kind kind, const char *name,
                                          int count) {
   lua_settop(L, count);
-  struct command *command = push_command(L, count);
+  struct command *command = push_command(L, count, 0);
   command->command.kind = kind;
   for (int i = 0; i < count; i++) {
     if (!to_object(L, i + 1, &dmem_kind))

@@ -48,6 +48,8 @@
 ---@field with fun(self: iris.Kernel, options: iris.KernelOptions): iris.Kernel
 ---@field versions fun(self: iris.Kernel): table<string, table>
 ---@field prepare fun(self: iris.Kernel): iris.Kernel
+---@field pack fun(self: iris.Kernel, parameter: string, value: table|string): string
+---@field unpack fun(self: iris.Kernel, parameter: string, bytes: string): table|string
 ---@overload fun(range: iris.Range, ...: any): iris.Task
 
 ---@class iris.Mark
@@ -102,6 +104,8 @@
 ---@field placement fun(options: iris.Placing, policy: any, notes?: string): iris.core.Placement
 ---@field kernel fun(settings: iris.KernelSettings): iris.Kernel
 ---@field kernel_settings fun(kernel: iris.Kernel): iris.KernelSettings
+---@field pack fun(program: iris.core.Program, parameter: integer, value: any): string
+---@field unpack fun(program: iris.core.Program, parameter: integer, bytes: any): any
 ---@field launch_command fun(kernel: iris.Kernel, ...: any): iris.core.Command
 ---@field h2d_command fun(mem: iris.Dmem, host: iris.Dmem): iris.core.Command
 ---@field d2h_command fun(mem: iris.Dmem, host: iris.Dmem): iris.core.Command

@@ -37,6 +37,11 @@ const struct element_type *find_element_type(const char *name) {
   return NULL;
 }
 
+const struct element_type *scalar_type(const char *name) {
+  const struct element_type *type = find_element_type(name);
+  return type ? type : &bool_type;
+}
+
 const struct element_type *check_element_type(lua_State *L, int index) {
   if (lua_type(L, index) != LUA_TSTRING)
     raise_error(L, "an element type is a name such as \"float\", not %s", describe_value(L, index));

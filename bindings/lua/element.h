@@ -24,6 +24,7 @@ extern const struct element_type bool_type;
 
 /* By name or alias; NULL if there is none. */
 const struct element_type *find_element_type(const char *name);
+const struct element_type *scalar_type(const char *name); /* for a known name, or "bool" */
 const struct element_type *check_element_type(lua_State *L, int index);
 
 /* False if the type cannot hold the value at `index`, which must not be relative. Neither raises

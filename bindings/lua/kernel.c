@@ -23,7 +23,8 @@ static _Noreturn void raise_bad_count(lua_State *L, const struct kernel *kernel,
 }
 
 void read_launch(lua_State *L, const struct session *session, const struct kernel *kernel,
-                 int count, irt_command *command, irt_arg *args, struct argument *arguments) {
+                 int count, irt_command *command, irt_arg *args, struct argument *arguments,
+                 char *structs) {
   enum { RANGE = 2 };
   const struct program *program = kernel->program;
   check_live(L, session, &program->object);
@@ -38,7 +39,7 @@ void read_launch(lua_State *L, const struct session *session, const struct kerne
   for (size_t i = 0; i < program->param_count; i++) {
     const struct param *param = &program->params[i];
     if (!is_fixed(kernel, i)) {
-      args[i] = read_argument(L, ++index, session, program, param, &arguments[i]);
+      args[i] = read_argument(L, ++index, session, program, param, &arguments[i], structs);
       continue;
     }
     args[i] = kernel->fixed[i].arg;
@@ -55,7 +56,8 @@ static int kernel_call(lua_State *L) {
   irt_command command;
   irt_arg args[IRT_MAX_ARGS];
   struct argument arguments[IRT_MAX_ARGS];
-  read_launch(L, session, kernel, count, &command, args, arguments);
+  char structs[IRT_MAX_ARG_BYTES];
+  read_launch(L, session, kernel, count, &command, args, arguments, structs);
   submit_placed(L, session, task, kernel->placement, &command, 1);
   return 1;
 }
@@ -81,13 +83,14 @@ static void *object_field(lua_State *L, int table, const char *key, const struct
 
 static void fix_arguments(lua_State *L, struct kernel *kernel, int values) {
   const struct program *program = kernel->program;
+  char *structs = (char *)(kernel->fixed + program->param_count);
   for (size_t i = 0; i < program->param_count; i++) {
     struct fixed_argument *fixed = &kernel->fixed[i];
     lua_getfield(L, values, program->params[i].name);
     fixed->given = !lua_isnil(L, -1);
     if (fixed->given) {
       fixed->arg = read_argument(L, lua_gettop(L), get_session(L), program, &program->params[i],
-                                 &fixed->argument);
+                                 &fixed->argument, structs);
       kernel->fixed_count++;
     }
     lua_pop(L, 1);
@@ -99,9 +102,9 @@ static int new_kernel(lua_State *L) {
   lua_settop(L, SETTINGS);
   lua_getfield(L, SETTINGS, "args");
   const struct program *program = object_field(L, SETTINGS, "program", &program_kind);
-  size_t fixable = lua_istable(L, ARGS) ? program->param_count : 0;
-  struct kernel *kernel =
-      push_object(L, &kernel_kind, sizeof *kernel + fixable * sizeof(struct fixed_argument));
+  bool fixable = lua_istable(L, ARGS);
+  size_t room = program->param_count * sizeof(struct fixed_argument) + program->struct_bytes;
+  struct kernel *kernel = push_object(L, &kernel_kind, sizeof *kernel + (fixable ? room : 0));
   kernel->program = program;
   kernel->placement = object_field(L, SETTINGS, "placement", &placement_kind);
   kernel->tiling = read_tiling(L, SETTINGS);

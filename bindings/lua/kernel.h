@@ -19,16 +19,17 @@ struct kernel {
   struct placement *placement;
   struct tiling tiling;
   size_t fixed_count;
-  struct fixed_argument fixed[]; /* one for each parameter, if any is given */
+  struct fixed_argument fixed[]; /* one for each parameter, if any is given; then its structs */
 };
 
 extern const struct kind kernel_kind;
 
 /* Checks the range at stack index 2 and the `count` arguments after it, and makes the command that
- * launches them. `args` and `arguments` need room for every parameter. It allocates only to
- * raise. */
+ * launches them. `args` and `arguments` need room for every parameter, and `structs` for the
+ * program's `struct_bytes`. It allocates only to raise. */
 void read_launch(lua_State *L, const struct session *session, const struct kernel *kernel,
-                 int count, irt_command *command, irt_arg *args, struct argument *arguments);
+                 int count, irt_command *command, irt_arg *args, struct argument *arguments,
+                 char *structs);
 
 void open_kernel(lua_State *L);
 

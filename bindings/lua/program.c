@@ -1,6 +1,7 @@
 #include "program.h"
 
 #include "mark.h"
+#include "packing.h"
 #include "raise.h"
 #include "version.h"
 
@@ -10,7 +11,7 @@ const struct kind program_kind = {"iris.program", "a kernel"};
 
 /* Reads the table on top of the stack. iris.kernel.describe documents its fields. */
 
-static struct param read_param(lua_State *L) {
+static struct param read_param(lua_State *L, int kept) {
   const char *kind = string_field(L, -1, "kind");
   const char *type = string_field(L, -1, "type");
   struct param param = {.kind = IRT_PARAM_BUFFER,
@@ -18,8 +19,12 @@ static struct param read_param(lua_State *L) {
                         .type = type ? find_element_type(type) : NULL,
                         .name = string_field(L, -1, "name")};
   if (strcmp(kind, "scratch") == 0) param.kind = IRT_PARAM_SCRATCH;
+  if (strcmp(kind, "struct") == 0) param.kind = IRT_PARAM_STRUCT;
+  lua_getfield(L, -1, "layout");
+  if (lua_istable(L, -1)) param.layout = read_value_type(L, kept);
+  lua_pop(L, 1);
   if (strcmp(kind, "scalar") == 0) {
-    if (!param.type) param.type = &bool_type;
+    param.type = scalar_type(type);
     param.kind = param.type->kind;
   }
   return param;
@@ -51,20 +56,54 @@ static struct program *push_program(lua_State *L, int description) {
   program->needs_range = boolean_field(L, description, "needs_range");
   program->needs_group = boolean_field(L, description, "needs_group");
   program->param_count = count;
+  lua_newtable(L);
+  int kept = lua_gettop(L);
+  lua_pushvalue(L, description);
+  lua_setfield(L, kept, "description");
   for (size_t i = 0; i < count; i++) {
-    push_item(L, -2, i + 1);
-    program->params[i] = read_param(L);
+    push_item(L, -3, i + 1);
+    struct param *param = &program->params[i];
+    *param = read_param(L, kept);
+    param->place = program->struct_bytes;
+    if (param->kind == IRT_PARAM_STRUCT) program->struct_bytes += param->layout->size;
     lua_pop(L, 1);
   }
-  lua_pushvalue(L, description);
   set_uservalue(L, -2);
   return program;
 }
 
-static irt_param engine_param(const struct param *param) {
-  bool is_pointer = param->kind == IRT_PARAM_BUFFER || param->kind == IRT_PARAM_SCRATCH;
-  return (irt_param){
-      .name = param->name, .kind = param->kind, .size = is_pointer ? 0 : param->type->size};
+/* Puts the array beneath the table, to keep it alive. */
+static void read_members(lua_State *L, irt_param *param) {
+  lua_getfield(L, -1, "members");
+  param->member_count = lua_istable(L, -1) ? raw_length(L, -1) : 0;
+  irt_member *members = push_bare_userdata(L, param->member_count * sizeof *members);
+  lua_insert(L, -3);
+  for (size_t i = 0; i < param->member_count; i++) {
+    push_item(L, -1, i + 1);
+    const struct element_type *type = scalar_type(string_field(L, -1, "type"));
+    members[i] = (irt_member){type->kind, type->size, (size_t)integer_field(L, -1, "offset")};
+    lua_pop(L, 1);
+  }
+  lua_pop(L, 1);
+  param->members = members;
+}
+
+/* Leaves what the result points to on the stack. */
+static irt_param engine_param(lua_State *L, int descriptions, const struct program *program,
+                              size_t index) {
+  const struct param *param = &program->params[index];
+  irt_param made = {.name = param->name, .kind = param->kind};
+  if (param->kind == IRT_PARAM_STRUCT) {
+    luaL_checkstack(L, LUA_MINSTACK, "a kernel's structs");
+    push_item(L, descriptions, index + 1);
+    made.size = param->layout->size;
+    made.alignment = (size_t)integer_field(L, -1, "alignment");
+    read_members(L, &made);
+    lua_pop(L, 1);
+  } else if (param->kind != IRT_PARAM_BUFFER && param->kind != IRT_PARAM_SCRATCH) {
+    made.size = param->type->size;
+  }
+  return made;
 }
 
 static int new_program(lua_State *L) {
@@ -76,12 +115,16 @@ static int new_program(lua_State *L) {
   struct program *program = push_program(L, DESCRIPTION);
   desc.name = program->name;
   desc.param_count = program->param_count;
-  for (size_t i = 0; i < program->param_count; i++) params[i] = engine_param(&program->params[i]);
+  int made = lua_gettop(L);
+  lua_getfield(L, DESCRIPTION, "params");
+  for (size_t i = 0; i < program->param_count; i++)
+    params[i] = engine_param(L, made + 1, program, i);
 
   check_live(L, session, &program->object);
   irt_kernel *handle = NULL;
   check_status(L, irt_kernel_create(session->runtime, &desc, &handle));
   program->handle = handle;
+  lua_settop(L, made);
   return 1;
 }
 
@@ -97,4 +140,5 @@ void open_program(lua_State *L) {
   static const luaL_Reg functions[] = {{"program", new_program}, {NULL, NULL}};
   define_kind(L, &program_kind, metamethods);
   add_functions(L, functions);
+  open_packing(L);
 }

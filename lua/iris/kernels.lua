@@ -74,8 +74,8 @@ function checks.args(subject, given, base)
     misuse.raise("%s: args must be a table, not %s", subject, misuse.describe(given))
   end
   local args, known = {}, {}
-  for _, param in ipairs(base.description.params) do
-    known[param.name] = true
+  for index, param in ipairs(base.description.params) do
+    known[param.name] = index
     args[param.name] = base.args and base.args[param.name]
   end
   for name, value in pairs(given) do
@@ -83,7 +83,9 @@ function checks.args(subject, given, base)
       local format = "%s: args names %s, which is not one of its parameters (%s)"
       misuse.raise(format, subject, misuse.describe(name), misuse.list_keys(known))
     end
-    args[name] = value
+    -- Kernels made from this one must not see later changes to a table.
+    local is_struct = base.description.params[known[name]].kind == "struct"
+    args[name] = is_struct and core.pack(base.program, known[name], value) or value
   end
   return args
 end
@@ -125,6 +127,32 @@ function core.kernel_methods.versions(kernel)
     report[backend] = { runs = true, library = library, reason = description.fallbacks[backend] }
   end
   return report
+end
+
+---@param kernel iris.Kernel
+---@return iris.core.Program
+---@return integer position
+local function find_struct(kernel, name)
+  local settings = core.kernel_settings(kernel)
+  local subject, structs = "kernel " .. settings.description.name, {}
+  for position, param in ipairs(settings.description.params) do
+    structs[param.name] = param.layout and position or nil
+    if param.name == name and param.no_layout and not param.layout then
+      misuse.raise("%s: the layout of %s is not known: %s", subject, name, param.no_layout)
+    end
+  end
+  if not structs[name] then
+    local format = "%s: %s is not one of its parameters that take structs (%s)"
+    misuse.raise(format, subject, misuse.describe(name), misuse.list_keys(structs))
+  end
+  return settings.program, structs[name]
+end
+
+for _, method in ipairs { "pack", "unpack" } do
+  core.kernel_methods[method] = function(kernel, name, value)
+    local program, position = find_struct(kernel, name)
+    return (core[method](program, position, value))
+  end
 end
 
 ---@param description iris.kernel.Description

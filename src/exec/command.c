@@ -89,6 +89,21 @@ static irt_status add_scalar(struct job *job, const irt_arg *arg, size_t size) {
   return IRT_OK;
 }
 
+/* Its bytes go past the last operand, where they cost other launches nothing. */
+static irt_status add_large_struct(struct job *job, const irt_arg *arg, size_t size,
+                                   unsigned *operands_used) {
+  unsigned index = job->operands.count;
+  if (arg->dmem || !arg->value || arg->size != size)
+    return irt_fail(IRT_INVALID, "argument %u must be a struct of %zu bytes", index + 1, size);
+  unsigned first = *operands_used;
+  *operands_used += (unsigned)((size - 1) / sizeof(struct operand) + 1);
+  TRY(ARRAY_RESERVE(job->operands, *operands_used - index));
+  ARRAY_APPEND(job->operands) =
+      (struct operand){.size = size, .overflows = true, .overflow = first};
+  memcpy(&job->operands.items[first], arg->value, size);
+  return IRT_OK;
+}
+
 static irt_status add_scratch(struct job *job, const irt_arg *arg) {
   if (arg->dmem || arg->value || !arg->size)
     return irt_fail(IRT_INVALID, "argument %u must be a size of scratch memory",
@@ -127,14 +142,17 @@ static irt_status set_range(irt_range *range, const irt_range *given, size_t *it
 static irt_status add_kernel_args(struct job *job, const irt_command *command) {
   const irt_kernel_desc *desc = command->kernel->desc;
   TRY(expect_args(command, desc->param_count));
+  unsigned operands_used = (unsigned)desc->param_count;
   for (size_t i = 0; i < desc->param_count; i++) {
     const irt_arg *arg = &command->args[i];
     if (desc->params[i].kind == IRT_PARAM_BUFFER)
       TRY(add_buffer(job, arg));
     else if (desc->params[i].kind == IRT_PARAM_SCRATCH)
       TRY(add_scratch(job, arg));
-    else
+    else if (desc->params[i].size <= IRT_MAX_ELEMENT)
       TRY(add_scalar(job, arg, desc->params[i].size));
+    else
+      TRY(add_large_struct(job, arg, desc->params[i].size, &operands_used));
   }
   return IRT_OK;
 }

@@ -51,7 +51,7 @@ static void describe_view(const irt_dmem *view, irt_arg_facts *facts) {
 
 void irt_candidate_arg(const irt_candidate *task, size_t index, irt_arg_facts *facts) {
   const struct job *job = job_of_candidate(task);
-  const struct operand *operand = &job->operands.items[index];
+  struct operand *operand = &job->operands.items[index];
   const irt_param *param = job->is.kernel ? &job->is.kernel->desc->params[index] : NULL;
   irt_param_kind plain = operand->view ? IRT_PARAM_BUFFER : IRT_PARAM_UNSIGNED;
   *facts = (irt_arg_facts){.name = param ? param->name : NULL, .kind = param ? param->kind : plain};
@@ -61,7 +61,7 @@ void irt_candidate_arg(const irt_candidate *task, size_t index, irt_arg_facts *f
     describe_view(operand->view, facts);
   } else {
     facts->bytes = operand->size;
-    facts->value = facts->kind == IRT_PARAM_SCRATCH ? NULL : operand->value;
+    facts->value = facts->kind == IRT_PARAM_SCRATCH ? NULL : job_scalar(job, operand);
   }
 }
 

@@ -69,10 +69,12 @@ struct operand {
   bool commutes;       /* its mode is then IRT_READ_WRITE */
   bool on_host;        /* wherever the job runs */
   bool at_home;        /* so it holds no reference to the replica */
+  bool overflows;      /* a struct that is too large for `value` */
   size_t size;
   union {
     alignas(IRT_MAX_ELEMENT) unsigned char value[IRT_MAX_ELEMENT];
     uint64_t word;
+    size_t overflow; /* of a larger struct: the index of the spare operands that hold its bytes */
     const irt_reduction *reduction; /* of a view, only while it is being submitted */
   };
 };
@@ -216,6 +218,11 @@ static inline void job_set_generation(struct job *job, uint64_t generation) {
 }
 
 static inline uint64_t job_number(const struct job *job) { return job->is.item.sequence; }
+
+static inline void *job_scalar(const struct job *job, struct operand *scalar) {
+  if (scalar->overflows) return &job->operands.items[scalar->overflow];
+  return scalar->value;
+}
 
 /* The other kinds run on the host, wherever their task was placed. */
 static inline bool job_needs_device(const struct job *job) {

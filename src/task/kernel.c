@@ -6,9 +6,50 @@
 
 /* ---- Checking ---- */
 
+static bool is_pointer(const irt_param *param) {
+  return param->kind == IRT_PARAM_BUFFER || param->kind == IRT_PARAM_SCRATCH;
+}
+
+static bool is_member_of(const irt_member *member, const irt_param *param) {
+  return member->kind >= IRT_PARAM_SIGNED && member->kind <= IRT_PARAM_COMPLEX && member->size &&
+         member->size <= param->size && member->offset <= param->size - member->size;
+}
+
+static irt_status check_struct(const irt_param *param) {
+  size_t alignment = max_size(param->alignment, 1);
+  if (!param->size || param->size > IRT_MAX_ARG_BYTES)
+    return irt_fail(IRT_INVALID, "a struct has 1 to %d bytes, not %zu", IRT_MAX_ARG_BYTES,
+                    param->size);
+  if (alignment > IRT_MAX_ALIGNMENT || alignment & (alignment - 1) || param->size % alignment)
+    return irt_fail(IRT_INVALID,
+                    "an alignment is a power of two, at most %d, that divides the size; not %zu",
+                    IRT_MAX_ALIGNMENT, alignment);
+  for (size_t i = 0; i < param->member_count; i++)
+    if (!param->members || !is_member_of(&param->members[i], param))
+      return irt_fail(IRT_INVALID, "member %zu is no number inside the struct", i + 1);
+  return IRT_OK;
+}
+
+/* As a device lays them out. */
+static size_t bytes_of_params(const irt_kernel_desc *desc) {
+  size_t end = 0;
+  for (size_t i = 0; i < desc->param_count; i++) {
+    const irt_param *param = &desc->params[i];
+    size_t size = is_pointer(param) ? sizeof(uint64_t) : param->size;
+    size_t alignment = param->kind == IRT_PARAM_STRUCT ? max_size(param->alignment, 1) : size;
+    end = (end + alignment - 1) / alignment * alignment + size;
+  }
+  return end;
+}
+
 static irt_status check_param(const irt_kernel_desc *desc, size_t index) {
   const irt_param *param = &desc->params[index];
-  if (param->kind == IRT_PARAM_BUFFER || param->kind == IRT_PARAM_SCRATCH) return IRT_OK;
+  if (is_pointer(param)) return IRT_OK;
+  if (param->kind == IRT_PARAM_STRUCT) {
+    if (check_struct(param) == IRT_OK) return IRT_OK;
+    return irt_fail(IRT_INVALID, "parameter %zu (%s) of kernel '%s': %s", index + 1,
+                    param->name ? param->name : "", desc->name, irt_last_error());
+  }
   if (param->kind <= IRT_PARAM_COMPLEX && param->size && param->size <= IRT_MAX_ELEMENT)
     return IRT_OK;
   return irt_fail(IRT_INVALID, "parameter %zu of kernel '%s' is no scalar of 1 to %d bytes",
@@ -33,6 +74,10 @@ static irt_status check_desc(const irt_kernel_desc *desc) {
     return irt_fail(IRT_INVALID, "kernel '%s' has %zu parameters, and the limit is %d", desc->name,
                     desc->param_count, IRT_MAX_ARGS);
   for (size_t i = 0; i < desc->param_count; i++) TRY(check_param(desc, i));
+  if (bytes_of_params(desc) > IRT_MAX_ARG_BYTES)
+    return irt_fail(IRT_INVALID,
+                    "the parameters of kernel '%s' have %zu bytes, and the limit is %d", desc->name,
+                    bytes_of_params(desc), IRT_MAX_ARG_BYTES);
   for (size_t i = 0; i < desc->version_count; i++) {
     const char *field = missing_field(&desc->versions[i]);
     if (field)
@@ -97,13 +142,22 @@ static irt_kernel_version pack_version(struct packer *packer, irt_kernel_version
   return version;
 }
 
+static irt_param pack_param(struct packer *packer, irt_param param) {
+  if (param.kind != IRT_PARAM_STRUCT) param.member_count = 0;
+  param.name = pack_text(packer, param.name ? param.name : "");
+  param.members = param.member_count
+                      ? pack(packer, param.members, param.member_count * sizeof *param.members)
+                      : NULL;
+  return param;
+}
+
 static irt_kernel_desc *pack_desc(struct packer *packer, const irt_kernel_desc *desc) {
   irt_kernel_desc *packed = pack(packer, desc, sizeof *desc);
   const char *name = pack_text(packer, desc->name);
   irt_param *params = pack(packer, desc->params, desc->param_count * sizeof *params);
   for (size_t i = 0; i < desc->param_count; i++) {
-    const char *param_name = pack_text(packer, desc->params[i].name ? desc->params[i].name : "");
-    if (params) params[i].name = param_name;
+    irt_param param = pack_param(packer, desc->params[i]);
+    if (params) params[i] = param;
   }
   irt_kernel_version *versions =
       pack(packer, desc->versions, desc->version_count * sizeof *versions);

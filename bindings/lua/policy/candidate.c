@@ -230,6 +230,8 @@ static void push_scalar(lua_State *L, const irt_arg_facts *facts) {
     lua_pushnumber(L, real_at(facts->value, facts->bytes));
   else if (facts->kind == IRT_PARAM_COMPLEX)
     push_complex(L, facts->value, facts->bytes / 2);
+  else if (facts->kind == IRT_PARAM_STRUCT)
+    lua_pushlstring(L, facts->value, facts->bytes);
   else
     push_integer(L, facts);
 }

@@ -55,6 +55,9 @@ function binary.find_entry(origin, name)
 end
 
 local function param_bits(param)
+  if param.kind == "struct" then
+    return 8 * param.layout.size
+  end
   local bits = { float = 32, double = 64, bool = 8 }
   return param.kind == "scalar" and (bits[param.type] or tonumber(param.type:match("%d+"))) or 64
 end

@@ -119,6 +119,8 @@ function Calls:named(name)
     return self.variables[name]
   elseif param and param.kind == "scratch" then
     steps:fail("a library cannot take the __local argument %s", name)
+  elseif param and param.kind == "struct" then
+    steps:fail("a library call cannot take the struct or vector %s", name)
   elseif param then
     local scalar = param.type == "bool" and "uint8" or param.type
     return steps:add(

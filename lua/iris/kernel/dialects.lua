@@ -1,6 +1,7 @@
 -- What the languages that we read have built in: keywords, type names and macros.
 local Macros = require "iris.kernel.macros"
 local lexer = require "iris.kernel.lexer"
+local native_vectors = require "iris.kernel.native_vectors"
 local tables = require "iris.kernel.tables"
 local types = require "iris.kernel.types"
 
@@ -171,9 +172,9 @@ dialects.cuda = {
   ),
   typedefs = tables.merge(
     NATIVE_TYPEDEFS,
-    vector_typedefs({ 1, 2, 3, 4 }),
-    each("cuComplex cuFloatComplex", types.complex64),
-    { cuDoubleComplex = types.complex128 }
+    native_vectors(16),
+    each("cuComplex cuFloatComplex", tables.merge(types.complex64, { alignment = 8 })),
+    { cuDoubleComplex = tables.merge(types.complex128, { alignment = 16 }) }
   ),
   macros = predefine(NATIVE_MACROS .. [[
     __cplusplus 201703L; __CUDACC__ 1; __CUDACC_RTC__ 1; __CUDA_ARCH__ 750;
@@ -185,8 +186,9 @@ dialects.cuda = {
 dialects.hip = tables.merge(dialects.cuda, {
   typedefs = tables.merge(
     dialects.cuda.typedefs,
-    each("hipComplex hipFloatComplex", types.complex64),
-    { hipDoubleComplex = types.complex128 }
+    native_vectors(32),
+    each("hipComplex hipFloatComplex", dialects.cuda.typedefs.cuComplex),
+    { hipDoubleComplex = dialects.cuda.typedefs.cuDoubleComplex }
   ),
   macros = predefine(NATIVE_MACROS .. [[
     __cplusplus 201703L; __HIP__ 1; __HIPCC__ 1; __HIPCC_RTC__ 1; __HIP_DEVICE_COMPILE__ 1;
@@ -199,7 +201,7 @@ dialects.hip = tables.merge(dialects.cuda, {
 dialects.signature = tables.merge(dialects.c, {
   qualifiers = tables.merge(QUALIFIERS, ADDRESS_SPACES),
   specifiers = tables.merge(dialects.cuda.specifiers, { __kernel = "kernel" }),
-  typedefs = dialects.hip.typedefs,
+  typedefs = tables.merge(dialects.hip.typedefs, native_vectors(16)),
   macros = predefine("complex _Complex; IRIS_OPENMP_KERNEL_ARGS size_t *_off, size_t *_ndr;"),
 })
 

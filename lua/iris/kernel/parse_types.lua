@@ -31,7 +31,9 @@ local Parser = {}
 
 local TYPE_WORDS = tables.set "void char short int long float double signed unsigned _Complex"
 local TAGS = tables.set "struct union enum"
-local ATTRIBUTE_WORDS = tables.set "__attribute__ __attribute __launch_bounds__ __align__"
+local ATTRIBUTE_WORDS = tables.set [[
+  __attribute__ __attribute __launch_bounds__ __align__ _Alignas
+]]
 local HINTS = tables.set [[
   always_inline noinline unused used const pure nothrow hot cold convergent noduplicate
   vec_type_hint work_group_size_hint opencl_unroll_hint fallthrough visibility
@@ -55,6 +57,16 @@ local function group_size(self)
   return group
 end
 
+local function alignment(self, attributes)
+  local at = self:expect("(")
+  local bytes = self:constant_number()
+  if bytes < 1 or not ("%o"):format(bytes):find("^[124]0*$") then
+    problem.mistake(at, "an alignment must be a power of two")
+  end
+  attributes.aligned = math.max(bytes, attributes.aligned or 1)
+  self:expect(")")
+end
+
 local function attribute(self, attributes)
   local token = self:expect_name()
   local name = token.text:gsub("^__(.*)__$", "%1")
@@ -62,12 +74,8 @@ local function attribute(self, attributes)
     attributes.packed = true
   elseif name == "reqd_work_group_size" then
     attributes.group = group_size(self)
-  elseif name == "aligned" and self:accept("(") then
-    attributes.aligned = self:constant_number()
-    if not ("%o"):format(math.abs(attributes.aligned)):find("^[124]0*$") then
-      problem.mistake(token, "an alignment must be a power of two")
-    end
-    self:expect(")")
+  elseif name == "aligned" and self:peek().text == "(" then
+    alignment(self, attributes)
   else
     attributes.unknown = attributes.unknown or not HINTS[name] and token or nil
     if self:peek().text == "(" then
@@ -76,22 +84,41 @@ local function attribute(self, attributes)
   end
 end
 
+local function attribute_list(self, attributes)
+  self:expect("(")
+  self:expect("(")
+  repeat
+    attribute(self, attributes)
+  until not self:accept(",")
+  self:expect(")")
+  self:expect(")")
+end
+
+-- Native code may have any attribute. One that cannot be read matters only to a struct's layout.
+local function native_attribute(self, word, attributes)
+  local read = word.text:find("^__attribute") and attribute_list or alignment
+  if word.text == "__launch_bounds__" then
+    self:skip()
+  elseif select(2, self:attempt(read, attributes)) then
+    attributes.unknown = attributes.unknown or word
+    self:skip()
+  end
+end
+
+local function starts_attribute(self)
+  return ATTRIBUTE_WORDS[self:peek().text] or self.dialect.native and self:peek().text == "alignas"
+end
+
 ---Adds any attributes that come next to `attributes`.
 ---@param attributes iris.kernel.Attributes
 ---@return iris.kernel.Attributes
 function Parser:attributes(attributes)
-  while ATTRIBUTE_WORDS[self:peek().text] do
-    self:take()
+  while starts_attribute(self) do
+    local word = self:take()
     if self.dialect.native then
-      self:skip()
+      native_attribute(self, word, attributes)
     else
-      self:expect("(")
-      self:expect("(")
-      repeat
-        attribute(self, attributes)
-      until not self:accept(",")
-      self:expect(")")
-      self:expect(")")
+      attribute_list(self, attributes)
     end
   end
   return attributes
@@ -106,6 +133,11 @@ end
 
 local function record_members(self, record)
   local members = {}
+  for _, pragma in ipairs(self.pragmas) do
+    if pragma.text:find("^pack%f[^%w_]") then
+      problem.unsupported(pragma, "#pragma pack")
+    end
+  end
   self:expect("{")
   while not self:accept("}") do
     local specifiers = self:nested(self.specifiers)
@@ -115,6 +147,8 @@ local function record_members(self, record)
         problem.unsupported(member.at, "a bit-field")
       elseif not member.name then
         problem.unsupported(member.at, "a member without a name")
+      elseif specifiers.static or specifiers.typedef then
+        problem.unsupported(member.at, "a static member or a typedef in a struct")
       end
       add_member(record, members, member)
     until not self:accept(",")
@@ -228,7 +262,7 @@ local function specifier(self, found)
     found[dialect.specifiers[self:take().text]] = true
   elseif token.kind == "string" and found.extern then
     self:take()
-  elseif ATTRIBUTE_WORDS[text] then
+  elseif starts_attribute(self) then
     self:attributes(found.attributes)
   elseif TYPE_WORDS[text] then
     found.words = tables.merge(found.words or {}, { [self:take().text] = true })
@@ -283,13 +317,8 @@ local function function_suffix(self)
   return suffix
 end
 
--- Native code is read for its signatures, in which lengths do not matter and need not be constant.
-local function array_suffix(self)
+local function constant_array(self)
   local suffix = { kind = "array" }
-  if self.dialect.native then
-    self:skip()
-    return suffix
-  end
   local at = self:expect("[")
   while self.dialect.qualifiers[self:peek().text] do
     self:take()
@@ -300,6 +329,18 @@ local function array_suffix(self)
   end
   self:expect("]")
   return suffix
+end
+
+-- In native code a length matters only inside a struct, and need not be constant elsewhere.
+local function array_suffix(self)
+  if not self.dialect.native then
+    return constant_array(self)
+  end
+  local suffix = self:attempt(constant_array)
+  if not suffix then
+    self:skip()
+  end
+  return suffix or { kind = "array" }
 end
 
 local function pointer_prefix(self, declared)

@@ -1,4 +1,5 @@
 -- A kernel's parameters as the runtime sees them.
+local layout = require "iris.kernel.layout"
 local problem = require "iris.kernel.problem"
 local tables = require "iris.kernel.tables"
 local types = require "iris.kernel.types"
@@ -7,27 +8,62 @@ local signature = {}
 
 ---@class iris.kernel.Param
 ---@field name string
----@field kind "buffer"|"scalar"|"scratch"
+---@field kind "buffer"|"scalar"|"scratch"|"struct" the last is a union or a vector too
 ---@field type? string nil for a pointer that takes any DMEM
 ---@field mode? "r"|"w"|"rw"
+---@field layout? iris.kernel.Layout of a struct, or of one that a buffer holds
+---@field no_layout? string why a buffer of structs has none
+---@field members? iris.kernel.Member[] of a struct that a host function takes
+---@field alignment? integer of a struct; a host function's, if there is one
 
 ---@class iris.kernel.Signature
 ---@field params iris.kernel.Param[]
 ---@field origin string where it was read, for messages
 ---@field takes_range boolean a host function that ends with IRIS's offset and size
+---@field on_host boolean
 
-local function pointer_param(name, target)
+-- As IRT_MAX_ARG_BYTES, and the most that a calling convention passes in registers.
+local MOST_BYTES, MOST_BYTES_IN_REGISTERS = 3968, 32
+
+local function pointer_param(name, target, at)
   local element = target.element ~= "bool" and target.element or nil
   if target.space == "local" then
     return { name = name, kind = "scratch", type = element }
   end
-  return { name = name, kind = "buffer", type = element, mode = target.const and "r" or "rw" }
+  local param =
+    { name = name, kind = "buffer", type = element, mode = target.const and "r" or "rw" }
+  if target.record and not element then
+    local laid, failure = problem.catch(layout.of, target, at)
+    param.layout, param.no_layout = laid, failure and tostring(failure)
+  end
+  return param
 end
 
-local function to_param(declared, index)
+local function struct_param(name, declared, on_host)
+  local laid, failure = problem.catch(layout.of, declared.type, declared.at)
+  local subject = ("passing %s by value (parameter %s)"):format(types.describe(declared.type), name)
+  if failure then
+    problem.mistake(failure.at or declared.at, "%s: %s", subject, failure.text)
+  elseif laid.size > MOST_BYTES then
+    local format = "%s: it has %.0f bytes, and the limit is %d"
+    problem.mistake(declared.at, format, subject, laid.size, MOST_BYTES)
+  end
+  local members = on_host and laid.size <= MOST_BYTES_IN_REGISTERS and layout.members(laid) or nil
+  return {
+    name = name,
+    kind = "struct",
+    layout = laid,
+    members = members,
+    alignment = laid.alignment,
+  }
+end
+
+local function to_param(declared, index, on_host)
   local name, type = declared.name or ("arg" .. index), declared.type
   if type.kind == "pointer" and type.target.kind ~= "function" then
-    return pointer_param(name, types.innermost(type.target))
+    return pointer_param(name, types.innermost(type.target), declared.at)
+  elseif type.kind == "record" or type.kind == "vector" then
+    return struct_param(name, declared, on_host)
   elseif not (types.is_arithmetic(type) or type.kind == "complex") then
     problem.unsupported(
       declared.at,
@@ -52,7 +88,9 @@ function signature.of(fn, on_host)
   if fn.type.variadic then
     problem.unsupported(fn.at, "the variadic function %s", fn.name)
   end
-  local params = tables.map(fn.type.parameters, to_param)
+  local params = tables.map(fn.type.parameters, function(declared, index)
+    return to_param(declared, index, on_host)
+  end)
   local count, declared = #params, fn.type.parameters or {}
   local takes_range = on_host
     and is_range_pointer(declared[count - 1])
@@ -64,6 +102,7 @@ function signature.of(fn, on_host)
     params = params,
     origin = ("%s:%d"):format(fn.at.file, fn.at.line),
     takes_range = takes_range,
+    on_host = on_host,
   }
 end
 
@@ -80,6 +119,21 @@ local function merge_param(ours, theirs)
   return true
 end
 
+-- `origins` tells where each parameter's layout was read.
+local function merge_layout(ours, index, other, origins)
+  local theirs = other.params[index]
+  if not ours.layout then
+    ours.layout, origins[index] = theirs.layout, other.origin
+  end
+  local difference = theirs.layout
+    and layout.difference(ours.layout, origins[index], theirs.layout, other.origin)
+  if difference then
+    problem.misuse("the versions disagree: parameter %d (%s) %s", index, ours.name, difference)
+  elseif other.on_host then
+    ours.members, ours.alignment = theirs.members, theirs.alignment
+  end
+end
+
 ---The parameters that all versions agree on, with the first one's names. A buffer is read-only if
 ---it is const in all.
 ---@param signatures iris.kernel.Signature[]
@@ -87,8 +141,9 @@ end
 function signature.merge(signatures)
   local first = signatures[1]
   local params = tables.map(first.params, function(param)
-    return tables.merge(param)
+    return tables.merge(param, { layout = false })
   end)
+  local origins = {}
   for _, other in ipairs(signatures) do
     if #other.params ~= #params then
       local format = "the versions disagree: %s has %d parameters and %s has %d"
@@ -108,6 +163,7 @@ function signature.merge(signatures)
           other.origin
         )
       end
+      merge_layout(ours, index, other, origins)
     end
   end
   return params

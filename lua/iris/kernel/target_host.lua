@@ -56,6 +56,10 @@ local function argument_values(writer, kernel)
     if types.is_scratch(parameter.type) then
       scratch_sizes[#scratch_sizes + 1] = ("iris_round_up(*(const iris_size *)%s)"):format(value)
       value = "(void *)scratch; scratch += " .. scratch_sizes[#scratch_sizes]
+    elseif parameter.type.kind == "record" or parameter.type.kind == "vector" then
+      -- It may need more alignment than an argument has.
+      local type = writer:declarator(types.value(parameter.type), "", parameter.at)
+      value = ("*(%s *)__builtin_memcpy(&(%s){0}, %s, sizeof(%s))"):format(type, type, value, type)
     elseif parameter.type.kind ~= "pointer" then
       value = ("*(const %s *)%s"):format(types.spell(parameter.type), value)
     end

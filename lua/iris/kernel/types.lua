@@ -10,6 +10,7 @@ local types = {}
 ---@field name? string
 ---@field element? string the DMEM type that holds it, or its components
 ---@field size? integer of a scalar
+---@field alignment? integer of a scalar, unless that is its size
 ---@field signed? boolean
 ---@field target? iris.kernel.Type of a pointer, an array's element, or a function's result
 ---@field length? integer of an array
@@ -31,7 +32,7 @@ local types = {}
 ---@field by_name table<string, integer>
 ---@field attributes iris.kernel.Attributes
 ---@field depth? integer
----@field layout? {size: integer, alignment: integer}
+---@field layout? {size: integer, alignment: integer, offsets: integer[]}
 ---@field problem? iris.kernel.Problem why its members could not be read
 
 for name, size in pairs({ char = 1, short = 2, int = 4, long = 8 }) do
@@ -46,6 +47,7 @@ types.float = { kind = "real", name = "float", size = 4, element = "float" }
 types.double = { kind = "real", name = "double", size = 8, element = "double" }
 types.complex64 = { kind = "complex", name = "float complex", size = 8, element = "complex64" }
 types.complex128 = { kind = "complex", name = "double complex", size = 16, element = "complex128" }
+types.complex64.alignment, types.complex128.alignment = 4, 8
 types.size_t = tables.merge(types.ulong, { is_size_t = true })
 
 local INTEGERS = { "char", "short", [4] = "int", [8] = "long" }
@@ -191,15 +193,16 @@ end
 
 local function lay_out(type, at)
   local record = type.record
-  local size, alignment = 0, record.attributes.aligned or 1
-  for _, member in ipairs(types.members(type, at)) do
+  local size, alignment, offsets = 0, record.attributes.aligned or 1, {}
+  for index, member in ipairs(types.members(type, at)) do
     local member_size, natural = types.measure(member.type, member.at)
     local packed = record.attributes.packed or member.attributes.packed
     local needed = math.max(packed and 1 or natural, member.attributes.aligned or 1)
     local offset = record.keyword == "union" and 0 or round_up(size, needed)
     size, alignment = math.max(size, offset + member_size), math.max(alignment, needed)
+    offsets[index] = offset
   end
-  return { size = round_up(size, alignment), alignment = alignment }
+  return { size = round_up(size, alignment), alignment = alignment, offsets = offsets }
 end
 
 ---@param type iris.kernel.Type
@@ -217,7 +220,7 @@ function types.measure(type, at)
     return size * type.length, alignment
   end
   local size = type.size or problem.mistake(at, "the size of %s is unknown", types.describe(type))
-  return size, size
+  return size, type.alignment or size
 end
 
 return types

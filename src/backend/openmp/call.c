@@ -26,10 +26,25 @@ static bool suits_direct_call(const ffi_cif *cif) {
   unsigned reals = 0;
   for (unsigned i = 0; i < cif->nargs; i++) {
     unsigned short type = cif->arg_types[i]->type;
-    if (type == FFI_TYPE_COMPLEX) return false;
+    if (type == FFI_TYPE_COMPLEX || type == FFI_TYPE_STRUCT) return false;
     reals += type == FFI_TYPE_FLOAT || type == FFI_TYPE_DOUBLE;
   }
   return CAN_CALL_DIRECTLY && reals <= REALS && cif->nargs - reals <= WORDS;
+}
+
+static irt_status find_type(host_call *call, const irt_kernel_desc *kernel, unsigned index) {
+  const irt_param *param = &kernel->params[index];
+  if (param->kind == IRT_PARAM_STRUCT) {
+    call->types[index] = &call->structs[index].type;
+    const char *obstacle = aggregate_describe(&call->structs[index], param);
+    if (!obstacle) return IRT_OK;
+    return irt_fail(IRT_INVALID, "host function '%s' cannot take parameter %u (%s) by value: %s",
+                    kernel->name, index + 1, param->name, obstacle);
+  }
+  call->types[index] = scalar_ffi_type(param->kind, param->size);
+  if (call->types[index]) return IRT_OK;
+  return irt_fail(IRT_INVALID, "parameter %u of kernel '%s' has %zu bytes, which no C type has",
+                  index + 1, kernel->name, param->size);
 }
 
 irt_status host_call_prepare(host_call *call, void (*function)(void), const irt_kernel_desc *kernel,
@@ -40,12 +55,7 @@ irt_status host_call_prepare(host_call *call, void (*function)(void), const irt_
                     kernel->name, scratch);
   unsigned count = (unsigned)kernel->param_count;
   *call = (host_call){.function = function, .param_count = count, .takes_range = takes_range};
-  for (unsigned i = 0; i < count; i++) {
-    call->types[i] = scalar_ffi_type(kernel->params[i].kind, kernel->params[i].size);
-    if (!call->types[i])
-      return irt_fail(IRT_INVALID, "parameter %u of kernel '%s' has %zu bytes, which no C type has",
-                      i + 1, kernel->name, kernel->params[i].size);
-  }
+  for (unsigned i = 0; i < count; i++) TRY(find_type(call, kernel, i));
   for (int i = 0; takes_range && i < RANGE_PARAMS; i++) call->types[count++] = &ffi_type_pointer;
   if (ffi_prep_cif(&call->cif, FFI_DEFAULT_ABI, count, &ffi_type_void, call->types) != FFI_OK)
     return irt_fail(IRT_BUILD_FAILED, "libffi cannot call kernel '%s'", kernel->name);

@@ -2,6 +2,8 @@
 #ifndef IRT_OPENMP_CALL_H
 #define IRT_OPENMP_CALL_H
 
+#include "backend/openmp/aggregate.h"
+
 #include <iris/backend.h>
 
 #include <ffi.h>
@@ -16,6 +18,7 @@ typedef struct host_call {
   bool direct; /* simple enough to call without libffi */
   ffi_cif cif;
   ffi_type *types[IRT_MAX_ARGS + RANGE_PARAMS];
+  aggregate structs[IRT_MAX_ARGS]; /* by parameter */
 } host_call;
 
 irt_status host_call_prepare(host_call *call, void (*function)(void), const irt_kernel_desc *kernel,

@@ -23,6 +23,8 @@ enum {
   IRT_MAX_RANK = 8,     /* dimensions of a DMEM */
   IRT_MAX_ELEMENT = 16, /* bytes in one of its elements */
   IRT_MAX_ARGS = 128,
+  IRT_MAX_ARG_BYTES = 3968, /* in all of a kernel's parameters, laid out as one struct */
+  IRT_MAX_ALIGNMENT = 128,  /* of one of them */
   IRT_MAX_META = 1 << 16
 };
 
@@ -190,13 +192,26 @@ typedef enum irt_param_kind {
   IRT_PARAM_SIGNED,
   IRT_PARAM_UNSIGNED,
   IRT_PARAM_REAL,
-  IRT_PARAM_COMPLEX
+  IRT_PARAM_COMPLEX,
+  IRT_PARAM_STRUCT /* or a union or a vector: a scalar of any size, up to IRT_MAX_ARG_BYTES */
 } irt_param_kind;
+
+/* One number inside a struct, at any depth. Those of a union overlap. */
+typedef struct irt_member {
+  irt_param_kind kind; /* signed, unsigned, real or complex */
+  size_t size, offset;
+} irt_member;
 
 typedef struct irt_param {
   const char *name; /* for messages */
   irt_param_kind kind;
   size_t size; /* bytes of a scalar */
+
+  /* Of a struct. A host function needs the alignment and, for 32 bytes or less, all the members:
+   * they decide which registers it goes in. */
+  size_t alignment;
+  const irt_member *members;
+  size_t member_count;
 } irt_param;
 
 typedef enum irt_form {
