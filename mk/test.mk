@@ -6,7 +6,7 @@ SPEC ?= $(filter-out spec/packaging spec/toolchains,$(wildcard spec/*))
 c_tests := $(patsubst %.c,$(BUILD)/%,$(call find,$(SPEC),*_test.c))
 specs := $(call find,$(SPEC),*_spec.lua)
 
-.PHONY: test test-c test-hip test-levelzero test-report doubles
+.PHONY: test test-c test-hip test-levelzero test-toolchains test-report doubles
 
 # It gives `doubles` its prerequisites: the drivers' stand-ins, in $(BUILD)/doubles.
 -include spec/doubles/doubles.mk
@@ -36,6 +36,13 @@ levelzero_layers := VALIDATION_LAYER PARAMETER_VALIDATION HANDLE_LIFETIME
 test-levelzero: $(levelzero_double)
 	@TEST_ARCHS=openmp:levelzero ZE_ENABLE_ALT_DRIVERS=$(call quote,$(abspath $<)) \
 	  $(patsubst %,ZE_ENABLE_%=1,$(levelzero_layers)) $(MAKE) test SPEC='$(backend_specs)'
+
+# Vendors' own compilers, headers and loaders, of which some come from conda-forge.
+TOOLCHAINS ?= $(build_path)/toolchains
+
+test-toolchains: $(levelzero_double)
+	@mk/toolchains $(call quote,$(TOOLCHAINS))
+	@TEST_TOOLCHAINS=$(call quote,$(TOOLCHAINS)) $(MAKE) test SPEC=spec/toolchains
 
 # A goal of its own, so that `make setup test` does not install a browser.
 test-report:

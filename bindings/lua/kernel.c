@@ -34,6 +34,7 @@ void read_launch(lua_State *L, const struct session *session, const struct kerne
   command->args = args;
   command->arg_count = program->param_count;
   read_range(L, RANGE, program, &kernel->tiling, &command->range);
+  command->tunes_group = kernel->tiling.tunes_group;
 
   int index = RANGE;
   for (size_t i = 0; i < program->param_count; i++) {

@@ -12,9 +12,10 @@ static const struct param *check_param(lua_State *L, const struct program **prog
 }
 
 /* A buffer holds any number of its structs. */
-static struct value_type list_of(lua_State *L, const struct value_type *item, size_t count) {
+static void describe_list(lua_State *L, const struct value_type *item, size_t count,
+                          struct value_type *list) {
   if (count > PTRDIFF_MAX / item->size) raise_error(L, "the list is too large: its bytes overflow");
-  return (struct value_type){
+  *list = (struct value_type){
       .kind = VALUE_LIST, .size = count * item->size, .item = item, .count = count};
 }
 
@@ -31,7 +32,8 @@ static int pack(lua_State *L) {
   if (param->kind == IRT_PARAM_STRUCT) {
     push_packed(L, param->layout, &trail);
   } else if (lua_istable(L, VALUE)) {
-    struct value_type list = list_of(L, param->layout, raw_length(L, VALUE));
+    struct value_type list;
+    describe_list(L, param->layout, raw_length(L, VALUE), &list);
     push_packed(L, &list, &trail);
   } else {
     raise_error(L, "kernel %s: %s is a pointer, so pack takes a list of structs, not %s",
@@ -51,7 +53,8 @@ static int unpack(lua_State *L) {
   if (is_one ? length != size : length % size)
     raise_error(L, "kernel %s: %s%s has %zu bytes, but the string has %zu", program->name,
                 is_one ? "" : "each struct of ", param->name, size, length);
-  struct value_type list = list_of(L, param->layout, length / size);
+  struct value_type list;
+  describe_list(L, param->layout, length / size, &list);
   push_unpacked(L, is_one ? param->layout : &list, lua_tostring(L, VALUE));
   return 1;
 }

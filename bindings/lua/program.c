@@ -93,16 +93,16 @@ static irt_param engine_param(lua_State *L, int descriptions, const struct progr
                               size_t index) {
   const struct param *param = &program->params[index];
   irt_param made = {.name = param->name, .kind = param->kind};
+  luaL_checkstack(L, LUA_MINSTACK, "a kernel's structs");
+  push_item(L, descriptions, index + 1);
+  made.alignment = (size_t)integer_field(L, -1, "alignment");
   if (param->kind == IRT_PARAM_STRUCT) {
-    luaL_checkstack(L, LUA_MINSTACK, "a kernel's structs");
-    push_item(L, descriptions, index + 1);
     made.size = param->layout->size;
-    made.alignment = (size_t)integer_field(L, -1, "alignment");
     read_members(L, &made);
-    lua_pop(L, 1);
   } else if (param->kind != IRT_PARAM_BUFFER && param->kind != IRT_PARAM_SCRATCH) {
     made.size = param->type->size;
   }
+  lua_pop(L, 1);
   return made;
 }
 
@@ -115,6 +115,7 @@ static int new_program(lua_State *L) {
   struct program *program = push_program(L, DESCRIPTION);
   desc.name = program->name;
   desc.param_count = program->param_count;
+  desc.needs_group = program->needs_group;
   int made = lua_gettop(L);
   lua_getfield(L, DESCRIPTION, "params");
   for (size_t i = 0; i < program->param_count; i++)

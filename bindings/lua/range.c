@@ -18,6 +18,7 @@ struct tiling read_tiling(lua_State *L, int table) {
   struct tiling tiling = {0};
   read_triple(L, table, "group", tiling.group);
   read_triple(L, table, "offset", tiling.offset);
+  tiling.tunes_group = boolean_field(L, table, "group") && !tiling.group[0];
   return tiling;
 }
 
@@ -69,7 +70,7 @@ void read_range(lua_State *L, int index, const struct program *program, const st
       raise_error(L, "kernel %s: the offset has more dimensions than the range", program->name);
   if (range->group[0]) {
     check_group(L, program, range);
-  } else if (program->needs_group) {
+  } else if (program->needs_group && !tiling->tunes_group) {
     raise_error(L, "kernel %s works in groups, so it needs their size: k:with{group = ...}",
                 program->name);
   }

@@ -8,9 +8,11 @@
 struct tiling {
   size_t group[3]; /* all zeros, or none */
   size_t offset[3];
+  bool tunes_group;
 };
 
-/* From the lists `group` and `offset` of a table, each absent or of three numbers. */
+/* From the lists `group` and `offset` of a table, each absent or of three numbers. The first
+ * may be "tune". */
 struct tiling read_tiling(lua_State *L, int table);
 
 /* Reads a count, a list or nil. It allocates only to raise. */

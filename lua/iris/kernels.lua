@@ -8,7 +8,7 @@ local runtime = require "iris.runtime"
 ---@class iris.KernelOptions
 ---@field on? iris.Selector
 ---@field policy? iris.PolicyChoice
----@field group? integer|integer[]
+---@field group? integer|integer[]|"tune"
 ---@field offset? integer|integer[]
 ---@field priority? integer
 ---@field after? iris.Task[]
@@ -22,7 +22,7 @@ local runtime = require "iris.runtime"
 ---@field program iris.core.Program
 ---@field placing iris.Placing
 ---@field placement iris.core.Placement
----@field group? integer[] of three
+---@field group? integer[]|"tune" three numbers
 ---@field offset? integer[] of three
 ---@field args? table<string, any>
 
@@ -53,7 +53,13 @@ local checks = {}
 
 ---@param base iris.KernelSettings
 function checks.group(subject, given, base)
-  local group, required = check_triple(subject, "group", given, 1), base.description.group
+  local required = base.description.group
+  if given == "tune" then
+    return required or given
+  elseif type(given) == "string" then
+    misuse.raise('%s: group must be a size or "tune", not %s', subject, misuse.describe(given))
+  end
+  local group = check_triple(subject, "group", given, 1)
   for axis, size in ipairs(required or {}) do
     if group[axis] ~= size then
       local format = "%s: group must be {%s}, its reqd_work_group_size"

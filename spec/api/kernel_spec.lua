@@ -239,8 +239,8 @@ describe("iris.kernel", function()
   end)
 
   it("gives the reasons when no device can run it", function()
-    raises("openmp: <source>:1: the type float4 is not supported", function()
-      iris.kernel "__kernel void wide(__global float *x) { float4 v = 0; *x = v.x; }"
+    raises("openmp: <source>:1: the type sampler_t is not supported", function()
+      iris.kernel "__kernel void sample(__global float *x) { sampler_t nearest; }"
     end)
     local native = iris.kernel { cuda = { source = "__global__ void nothing() {}" } }
     raises("the devices asked for: openmp: the kernel has no version for openmp", function()

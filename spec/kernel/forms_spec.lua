@@ -166,7 +166,7 @@ describe("a name alone", function()
   local function lookup(name, options)
     local script = [[
       package.path = %q
-      local backends = { openmp = true, cuda = true, opencl = true }
+      local backends = { openmp = "own", cuda = "own", opencl = "opencl" }
       local ok, found = pcall(require "iris.kernel.describe", { name = %q }, backends)
       for _, backend in ipairs(ok and { "openmp", "cuda", "opencl" } or {}) do
         local version = found.versions[backend]
@@ -289,7 +289,8 @@ end)
 
 describe("Level Zero, OpenCL's binaries and plug-ins", function()
   local describe_kernel = require "iris.kernel.describe"
-  local BACKENDS = { openmp = true, opencl = true, levelzero = true, dsp = true, hexagon = false }
+  local BACKENDS =
+    { openmp = "own", opencl = "opencl", levelzero = "opencl", dsp = "own", hexagon = false }
   local SOURCE = "__kernel void k(__global int *x) { x[0] = 1; }"
   local SPIRV = "\3\2\35\7....k\0"
 

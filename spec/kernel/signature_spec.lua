@@ -34,12 +34,7 @@ describe("a signature in OpenCL C", function()
     )
   end)
 
-  it("cannot pass a struct, a vector or an image by value", function()
-    assert.matches(
-      "struct P by value %(parameter p%)",
-      rejection "typedef struct { int a; } P; kernel void k(P p) {}"
-    )
-    assert.matches("float4 by value", rejection "kernel void k(float4 v) {}")
+  it("cannot pass an image", function()
     assert.matches("image2d_t", rejection "kernel void k(read_only image2d_t picture) {}")
   end)
 

@@ -6,22 +6,12 @@ end
 
 describe("what is not translated", function()
   for _, case in ipairs {
-    { "float4", "float4 v; x[0] = 1;" },
-    { "float4", "x[0] = ((float4)(1, 2, 3, 4)).y;" },
-    { "int2", "x[0] = ((global int2 *)x)[0].x;" },
-    { "int2", "x[0] = sizeof(pair);", "typedef struct { int2 v; } pair;" },
-    { "uint8", "helper();", "uint8 helper(void) { return 0; }" },
     { "half", "half h;" },
     { "half", "x[0] = 1.0h;" },
     { "long double", "long double d;" },
     { "sampler_t", "x[0] = sampler;", "constant sampler_t sampler = CLK_FILTER_NEAREST;" },
-    { "vload4", "vload4(0, x);" },
-    { "convert_int4", "convert_int4(1);" },
-    { "async_work_group_copy", "async_work_group_copy(x, x, 1, 0);" },
     { "sub_group_reduce_add", "x[0] = sub_group_reduce_add(1);" },
-    { "convert_float_rtz of a long", "x[0] = convert_float_rtz(1L);" },
     { "atomic_add on float", "atomic_add((global float *)x, 1.0f);" },
-    { "printf of a vector", 'printf("%v4d", 1);' },
     { "recursion of f", "f();", "void f(void) { f(); }" },
     { "f, which has no body", "f();", "void f(void);" },
     { "overloaded function f", "f(1);", "void f(int a) {} void f(float a) {}" },
@@ -62,7 +52,7 @@ describe("what is not translated", function()
 
   it("does not matter in code that the kernel never reaches", function()
     local others =
-      "constant float4 table = (float4)(0); kernel void other(global float4 *v) { v[0].xy = 0; }"
+      "constant sampler_t nearest = 0; kernel void other(read_only image2d_t v) { half h; }"
     assert.same({}, support.describe({ source = kernel("x[0] = 1;", others), name = "k" }).refusals)
   end)
 end)
@@ -78,6 +68,13 @@ describe("a mistake in a kernel's body", function()
     ["x[0] = popcount(1.5f);"] = "popcount does not take (float)",
     ["float f; modf(1.5, &f);"] = "modf does not take (double, pointer of float)",
     ["x[0] = as_int(1.0);"] = "size differs",
+    ["int2 v = (int2)(1, 2, 3);"] = "int2 needs 2 components, not 3",
+    ["int2 v; v.z = 1;"] = "int2 has no component .z",
+    ["int2 v; v.xx = 1;"] = "changes a component twice",
+    ["int2 v; float2 w = v;"] = "cannot convert int2 to float2",
+    ["int2 v; v = v * 1.5f;"] = "does not apply to int2 and float",
+    ["convert_int4(1);"] = "convert_int4 does not take (int)",
+    ['printf("%v4d", 1);'] = "printf cannot take int for %v4d",
     ["int a[2] = {1, 2, 3};"] = "too many initializers",
     ["int a[x[0]];"] = "an integer constant is needed",
     ["local int a = 1;"] = "cannot be initialized",
@@ -134,6 +131,8 @@ describe("damaged source", function()
         kernel void k ( global int * x , local int * s ) { P p = t [ 0 ] ; char c [ ] = "a" ;
           for ( int i = 0 ; i < sizeof ( P ) ; i ++ )
             switch ( i ) { case N : x [ i ] = i ? f ( s , p ) : clamp ( * x , 0 , 1 ) ; }
+          int4 v = ( int4 ) ( vload2 ( 0 , x ) , 1 , 2 ) ; v . xy += v . hi < 2 ? v . s01 : 3 ;
+          printf ( "%v4d" , shuffle ( v , as_uint4 ( v ) ) ) ; vstore4 ( - v , 0 , x ) ;
           atomic_inc ( & x [ 1 ] ) ; goto e ; e : return ; }]]):gmatch("%S+")
     do
       words[#words + 1] = word
@@ -143,7 +142,7 @@ describe("damaged source", function()
       state = state * 16807 % 2147483647
       return state % #words + 1
     end
-    for _ = 1, 400 do
+    for _ = 1, 600 do
       local position, other = pick(), pick()
       local original = words[position]
       words[position] = other % 4 == 0 and "" or words[other]

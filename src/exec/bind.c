@@ -80,7 +80,7 @@ static struct node *node_for(const struct job *job, const struct operand *access
 /* Whether the kernel is told how far apart the view's rows are, wherever it is an argument. */
 static bool takes_pitch(const struct job *job, const struct operand *access) {
   if (job->is.kind != JOB_KERNEL || access->view->box.rank != 2) return false;
-  const uint64_t *pitched = job->is.kernel->variants[job->is.device->hardware].traits.pitched;
+  const uint64_t *pitched = job_variant(job)->traits.pitched;
   for (unsigned i = 0; i < job->operands.count; i++) {
     const struct operand *mention = &job->operands.items[i];
     if (mention->view && mention->first == access->first && !(pitched[i / 64] & BIT(i % 64)))
@@ -95,7 +95,8 @@ static irt_status reserve(struct job *job) {
   EACH_ACCESS (access, job) {
     if (access->replica) continue;
     bool in_place = any_pitch || (!access->view->dense && takes_pitch(job, access));
-    TRY(coherence_reserve(access->view, node_for(job, access), in_place, &access->replica));
+    TRY(coherence_reserve(access->view, node_for(job, access), in_place, access->alignment,
+                          &access->replica));
     access->at_home = !access->replica->block;
     if (!access->at_home) POKE(access->replica->last_use, job_number(job));
   }

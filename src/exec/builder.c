@@ -60,7 +60,7 @@ static irt_status park(struct domain *domain, struct job *job) {
 
 bool builder_prepare(struct job *job) {
   if (job->is.kernel) {
-    const struct variant *variant = &job->is.kernel->variants[job->is.device->hardware];
+    const struct variant *variant = job_variant(job);
     if (variant_built(variant)) {
       if (variant->failure) job_fail(job, variant->failure);
       return true;

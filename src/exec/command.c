@@ -139,6 +139,15 @@ static irt_status set_range(irt_range *range, const irt_range *given, size_t *it
   return IRT_OK;
 }
 
+static irt_status add_aligned_buffer(struct job *job, const irt_arg *arg, size_t alignment) {
+  TRY(add_buffer(job, arg));
+  if (!alignment) return IRT_OK;
+  struct operand *operands = job->operands.items;
+  struct operand *first = &operands[operands[job->operands.count - 1].first];
+  first->alignment = (unsigned char)max_size(first->alignment, alignment);
+  return IRT_OK;
+}
+
 static irt_status add_kernel_args(struct job *job, const irt_command *command) {
   const irt_kernel_desc *desc = command->kernel->desc;
   TRY(expect_args(command, desc->param_count));
@@ -146,7 +155,7 @@ static irt_status add_kernel_args(struct job *job, const irt_command *command) {
   for (size_t i = 0; i < desc->param_count; i++) {
     const irt_arg *arg = &command->args[i];
     if (desc->params[i].kind == IRT_PARAM_BUFFER)
-      TRY(add_buffer(job, arg));
+      TRY(add_aligned_buffer(job, arg, desc->params[i].alignment));
     else if (desc->params[i].kind == IRT_PARAM_SCRATCH)
       TRY(add_scratch(job, arg));
     else if (desc->params[i].size <= IRT_MAX_ELEMENT)
@@ -162,6 +171,7 @@ static void make_empty(struct job *job) {
   job->is.kind = JOB_EMPTY;
   irt_kernel_release(job->is.kernel);
   job->is.kernel = NULL;
+  job->is.tunes_group = false;
   EACH_ACCESS (access, job) access->mode = 0;
 }
 
@@ -172,6 +182,7 @@ static irt_status compile_kernel(struct job *job, const irt_command *command) {
   ref_take(&kernel->refs);
   job->is.kernel = kernel;
   job->is.kind = JOB_KERNEL;
+  job->is.tunes_group = command->tunes_group && command->range.dims;
   size_t items = 0;
   irt_status status = set_range(&job->range, &command->range, &items);
   if (status == IRT_OK) status = add_kernel_args(job, command);

@@ -4,6 +4,7 @@
 #include "exec/observe.h"
 #include "sched/placement.h"
 #include "sched/predict.h"
+#include "sched/tuner.h"
 
 static bool writes_data(const struct job *job) {
   return job->is.kind != JOB_LEASE && job->is.kind != JOB_FREE;
@@ -90,6 +91,7 @@ void finish(struct agenda *agenda, struct job *job) {
     end_in_failure(runtime, job, cause);
   else if (job->is.timed && job->is.teaches)
     predict_learn(&runtime->machine, job);
+  if (job->is.tries_group) tuner_learn(job_variant(job)->tuner, job);
   if (job->is.head->is.reports) report_to_policy(runtime, job);
   if (runtime->observed) observe_end(job);
   if (job->is.kind == JOB_FREE) buffer_vacate(job->operands.items[0].view->buffer);

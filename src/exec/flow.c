@@ -1,11 +1,13 @@
 #include "exec/flow.h"
 
 #include "exec/domain.h"
+#include "exec/models.h"
 #include "exec/observe.h"
 #include "exec/perform.h"
 #include "exec/wait.h"
 #include "sched/placement.h"
 #include "sched/predict.h"
+#include "sched/tuner.h"
 #include "task/order.h"
 
 #include <stdio.h>
@@ -113,6 +115,15 @@ static bool place(struct agenda *agenda, struct job *job) {
   return placed;
 }
 
+static bool choose_group(struct job *job) {
+  struct tuner *tuner = need_tuner(job->is.kernel, job->is.device->hardware);
+  if (tuner)
+    tuner_choose(tuner, job);
+  else
+    flow_fail(job, out_of_memory());
+  return true;
+}
+
 static bool await_inputs(struct job *job) {
   job->is.first_edge = 0;
   if (job->is.kind == JOB_TRANSFER)
@@ -146,7 +157,7 @@ static bool step(struct agenda *agenda, struct job *job) {
   case STAGE_PLACE:
     return place(agenda, job);
   case STAGE_PREPARE:
-    return builder_prepare(job);
+    return builder_prepare(job) && (!job->is.tunes_group || choose_group(job));
   case STAGE_ADMIT:
     return !job->is.domain || gate_admit(job);
   case STAGE_BIND:

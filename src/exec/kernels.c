@@ -55,6 +55,7 @@ void kernel_destroy(irt_kernel *kernel) {
     exchange_kernel_model(kernel, i, MODEL_SAVE);
     cause_release(variant->failure);
     free(variant->model);
+    free(variant->tuner);
   }
   free(kernel->desc);
   free(kernel);

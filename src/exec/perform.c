@@ -2,6 +2,7 @@
 
 #include "exec/domain.h"
 #include "memory/copy.h"
+#include "sched/tuner.h"
 
 static _Thread_local bool in_host_function;
 
@@ -166,7 +167,7 @@ static irt_status launch(struct outlet outlet, const struct job *job) {
     args[i] = launch_arg(job, &job->operands.items[i]);
   if (job->runtime->check) TRY(scramble_outputs(outlet, job));
   const struct device *device = job->is.device;
-  const struct variant *variant = &job->is.kernel->variants[device->hardware];
+  const struct variant *variant = job_variant(job);
   void *program = variant->program;
   irt_shape shapes[IRT_MAX_ARGS];
   irt_launch launch = {.range = &job->range,
@@ -230,7 +231,10 @@ irt_status perform_on_host(struct job *job) {
 
 irt_status perform_in_stream(struct job *job, const irt_backend *backend, void *stream) {
   bool warmed_up = false;
-  irt_status status = perform((struct outlet){backend, stream, &warmed_up}, job);
+  irt_status status;
+  do status = perform((struct outlet){backend, stream, &warmed_up}, job);
+  while (status == IRT_INVALID && job->is.tunes_group &&
+         tuner_choose_again(job_variant(job)->tuner, job));
   if (warmed_up)
     job->is.teaches = false; /* or the device would look slow, and not be tried again */
   return status;

@@ -34,13 +34,24 @@ void coherence_clear(struct buffer *buffer) {
 
 /* ---- Choosing a replica ---- */
 
-static struct replica *find_replica(const irt_dmem *view, const struct node *node) {
+/* Only borrowed memory can start at a worse address than IRT_MAX_ALIGNMENT. */
+static bool is_aligned(const irt_dmem *view, const struct box *holder, const void *borrowed,
+                       size_t alignment) {
+  if (!alignment) return true;
+  size_t offset = box_offset_in(holder, &view->box) * view->buffer->element_size;
+  return ((uintptr_t)borrowed + offset) % alignment == 0;
+}
+
+static struct replica *find_replica(const irt_dmem *view, const struct node *node,
+                                    size_t alignment) {
   struct region_cursor cursor;
   struct fragment *fragment;
   EACH_CELL (fragment, cursor, &view->buffer->state, &view->box) {
     for (unsigned i = 0; i < fragment->holders.count; i++) {
       struct replica *replica = fragment->holders.items[i].replica;
-      if (replica->node == node && replica_serves(replica, &view->box)) return replica;
+      if (replica->node == node && replica_serves(replica, &view->box) &&
+          is_aligned(view, &replica->box, replica->borrowed ? replica->data : NULL, alignment))
+        return replica;
     }
   }
   return NULL;
@@ -58,14 +69,17 @@ static irt_status reserve_home(struct buffer *buffer, struct replica **replica) 
 }
 
 irt_status coherence_reserve(const irt_dmem *view, struct node *node, bool in_place,
-                             struct replica **replica) {
+                             size_t alignment, struct replica **replica) {
   struct buffer *buffer = view->buffer;
-  if (node_is_host(node) && (view->dense || in_place)) return reserve_home(buffer, replica);
+  if (node_is_host(node) && (view->dense || in_place) &&
+      is_aligned(view, &buffer->whole, buffer->borrowed, alignment))
+    return reserve_home(buffer, replica);
   /* A borrowed run of bytes must not take in the gaps between rows, which others may write. */
   if (node->in_host)
-    return coherence_reserve(view, &buffer->store->host, in_place && !node_borrows(node), replica);
+    return coherence_reserve(view, &buffer->store->host, in_place && !node_borrows(node), alignment,
+                             replica);
   lock_take(&buffer->state_lock);
-  *replica = find_replica(view, node);
+  *replica = find_replica(view, node, alignment);
   if (*replica) replica_retain(*replica);
   lock_drop(&buffer->state_lock);
   if (*replica) return IRT_OK;

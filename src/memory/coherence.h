@@ -33,10 +33,11 @@ irt_status coherence_init(struct buffer *buffer);
 void coherence_clear(struct buffer *buffer);
 
 /* A replica on `node` in which `view` is dense, or to the home if `in_place` allows
- * any pitch on the host. It allocates if there is none. The caller gets a reference unless it is
+ * any pitch on the host. The view starts there at a multiple of `alignment`, unless that is 0. It
+ * allocates if there is none. The caller gets a reference unless it is
  * the home, which outlasts the work of every job that is ordered on its buffer. */
 irt_status coherence_reserve(const irt_dmem *view, struct node *node, bool in_place,
-                             struct replica **replica);
+                             size_t alignment, struct replica **replica);
 
 /* The one transition: a read makes `target` current, and a write makes it the only holder. */
 irt_status coherence_access(struct replica *target, const struct box *box, irt_mode mode,

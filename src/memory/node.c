@@ -13,7 +13,8 @@ enum {
 
 void *host_allocate(size_t bytes) {
   if (bytes < MAPPED_BYTES) {
-    void *data = aligned_alloc(CACHE_LINE, (bytes / CACHE_LINE + 1) * CACHE_LINE);
+    void *data =
+        aligned_alloc(IRT_MAX_ALIGNMENT, (bytes / IRT_MAX_ALIGNMENT + 1) * IRT_MAX_ALIGNMENT);
     return data ? memset(data, 0, bytes) : NULL;
   }
   void *data = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

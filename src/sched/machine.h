@@ -58,9 +58,11 @@ static inline irt_device_set device_as_set(const struct device *device) {
 }
 
 /* Of a kernel that has been placed. */
-static inline struct model *job_model(const struct job *job) {
-  return job->is.kernel->variants[job->is.device->hardware].model;
+static inline struct variant *job_variant(const struct job *job) {
+  return &job->is.kernel->variants[job->is.device->hardware];
 }
+
+static inline struct model *job_model(const struct job *job) { return job_variant(job)->model; }
 
 static inline unsigned device_queued(const struct device *device) {
   return (uint32_t)PEEK(device->load);

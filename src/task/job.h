@@ -65,11 +65,12 @@ struct operand {
   irt_dmem *view;
   struct replica *replica;
   unsigned char mode;
-  unsigned char first; /* the index of that mention */
-  bool commutes;       /* its mode is then IRT_READ_WRITE */
-  bool on_host;        /* wherever the job runs */
-  bool at_home;        /* so it holds no reference to the replica */
-  bool overflows;      /* a struct that is too large for `value` */
+  unsigned char first;     /* the index of that mention */
+  unsigned char alignment; /* that the kernel needs of the view, or 0 */
+  bool commutes;           /* its mode is then IRT_READ_WRITE */
+  bool on_host;            /* wherever the job runs */
+  bool at_home;            /* so it holds no reference to the replica */
+  bool overflows;          /* a struct that is too large for `value` */
   size_t size;
   union {
     alignas(IRT_MAX_ELEMENT) unsigned char value[IRT_MAX_ELEMENT];
@@ -131,18 +132,19 @@ struct job {
     struct device *device; /* NULL for a transfer */
     struct domain *domain; /* NULL on the host */
     struct spot spot;
-    double start;             /* like `seconds`, known only if `timed` */
-    float predicted, seconds; /* the second is measured only if `timed` */
-    unsigned weight;          /* cores counted in its device's load; 0 if it is not counted */
-    unsigned cores;           /* that it leased on the host */
-    unsigned first_edge;      /* of those that the next wait is for */
-    bool is_task;             /* the last job of a task, which stands for it */
-    bool brief;               /* a kernel that is run by whichever thread finds it ready */
-    bool admitted;            /* counted in its domain's look-ahead */
-    bool unpinned;            /* a copy to or from host memory that is not pinned */
-    bool launched;            /* all of it is in a stream */
-    bool has_fetched;         /* of a lease, or a kernel that borrows host memory */
-    bool commutes;            /* on any of its accesses */
+    double start;                  /* like `seconds`, known only if `timed` */
+    float predicted, seconds;      /* the second is measured only if `timed` */
+    unsigned weight;               /* cores counted in its device's load; 0 if it is not counted */
+    unsigned cores;                /* that it leased on the host */
+    unsigned first_edge;           /* of those that the next wait is for */
+    bool is_task;                  /* the last job of a task, which stands for it */
+    bool brief;                    /* a kernel that is run by whichever thread finds it ready */
+    bool admitted;                 /* counted in its domain's look-ahead */
+    bool unpinned;                 /* a copy to or from host memory that is not pinned */
+    bool launched;                 /* all of it is in a stream */
+    bool has_fetched;              /* of a lease, or a kernel that borrows host memory */
+    bool commutes;                 /* on any of its accesses */
+    bool tunes_group, tries_group; /* the second if its time goes to the tuner */
     bool timed;
     bool teaches;    /* its time goes to a model */
     bool is_unasked; /* a transfer that no task caused */

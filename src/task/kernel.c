@@ -20,10 +20,8 @@ static irt_status check_struct(const irt_param *param) {
   if (!param->size || param->size > IRT_MAX_ARG_BYTES)
     return irt_fail(IRT_INVALID, "a struct has 1 to %d bytes, not %zu", IRT_MAX_ARG_BYTES,
                     param->size);
-  if (alignment > IRT_MAX_ALIGNMENT || alignment & (alignment - 1) || param->size % alignment)
-    return irt_fail(IRT_INVALID,
-                    "an alignment is a power of two, at most %d, that divides the size; not %zu",
-                    IRT_MAX_ALIGNMENT, alignment);
+  if (param->size % alignment)
+    return irt_fail(IRT_INVALID, "its alignment, %zu, does not divide its size", alignment);
   for (size_t i = 0; i < param->member_count; i++)
     if (!param->members || !is_member_of(&param->members[i], param))
       return irt_fail(IRT_INVALID, "member %zu is no number inside the struct", i + 1);
@@ -44,6 +42,11 @@ static size_t bytes_of_params(const irt_kernel_desc *desc) {
 
 static irt_status check_param(const irt_kernel_desc *desc, size_t index) {
   const irt_param *param = &desc->params[index];
+  if (param->alignment > IRT_MAX_ALIGNMENT || param->alignment & (param->alignment - 1))
+    return irt_fail(
+        IRT_INVALID,
+        "parameter %zu of kernel '%s' is aligned to %zu, which is no power of two up to %d",
+        index + 1, desc->name, param->alignment, IRT_MAX_ALIGNMENT);
   if (is_pointer(param)) return IRT_OK;
   if (param->kind == IRT_PARAM_STRUCT) {
     if (check_struct(param) == IRT_OK) return IRT_OK;
@@ -166,7 +169,8 @@ static irt_kernel_desc *pack_desc(struct packer *packer, const irt_kernel_desc *
     if (versions) versions[i] = version;
   }
   if (packed)
-    *packed = (irt_kernel_desc){name, params, desc->param_count, versions, desc->version_count};
+    *packed = (irt_kernel_desc){
+        name, params, desc->param_count, versions, desc->version_count, desc->needs_group};
   return packed;
 }
 

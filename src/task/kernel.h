@@ -8,11 +8,13 @@
 #include <iris/backend.h>
 
 struct model;
+struct tuner;
 
 /* `built` is set once, after the fields below it. */
 struct variant {
   const irt_kernel_version *version; /* NULL if the hardware cannot run the kernel */
   struct model *model;
+  _Atomic(struct tuner *) tuner; /* made on first need */
   atomic_bool built;
   void *program;
   irt_program_traits traits;

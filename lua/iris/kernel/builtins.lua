@@ -1,8 +1,5 @@
--- Picks the built-in function that a call means, as OpenCL C's overloading does, and instantiates
--- it for the types at hand. Only the instances that a kernel uses are ever compiled.
-local catalogue = require "iris.kernel.catalogue"
-local conversions = require "iris.kernel.conversions"
-local problem = require "iris.kernel.problem"
+-- Instantiates built-in functions for the types at hand. Only the instances that a kernel uses are
+-- ever compiled. catalogue.lua explains the entries.
 local tables = require "iris.kernel.tables"
 local types = require "iris.kernel.types"
 
@@ -14,28 +11,23 @@ local builtins = {}
 ---@field parameters iris.kernel.Type[]
 ---@field parameter_names string[]
 ---@field generic iris.kernel.Type what T stands for
----@field entry table from the catalogue
+---@field named table<string, iris.kernel.Type> what other words stand for
+---@field entry table
+---@field needs? iris.kernel.Builtin[] those that it calls, as $1, $2 and so on
 ---@field on_local_memory? boolean
 
----@param name string
----@return boolean
-function builtins.exists(name)
-  for _, entries in pairs(catalogue) do
-    if entries[name] then
-      return true
-    end
-  end
-  return conversions.parse(name) ~= nil
-end
-
--- Returns the result's type name, and a {type=, pointer=, volatile=, name=} for each parameter.
-local function read_prototype(entry)
+---@param entry table
+---@return string result the name of its type
+---@return {type: string, name: string, pointer: boolean, qualifiers: table}[] parameters
+function builtins.prototype(entry)
   local result, list = entry[1]:match("^(%w+) [%w_]+%((.*)%)$")
   local parameters = {}
   for text in list:gmatch("[^,]+") do
     local type, star, name = text:match("(%w+) (%*?)(%w+)$")
+    local qualifiers =
+      { volatile = text:find("volatile") and true, const = text:find("const") and true }
     parameters[#parameters + 1] =
-      { type = type, pointer = star == "*", volatile = text:find("volatile") ~= nil, name = name }
+      { type = type, pointer = star == "*", qualifiers = qualifiers, name = name }
   end
   return result, parameters
 end
@@ -46,109 +38,66 @@ local function related_types(generic)
     U = types.integer(generic.size, false),
     S = types.integer(generic.size, true),
     W = types.integer(math.min(2 * generic.size, 8), generic.signed),
+    F = generic.size == 8 and types.double or types.float,
   }
 end
 
-local function instantiate(name, entry, generic)
-  local related = related_types(generic)
-  local result, parameters = read_prototype(entry)
+---@param name string
+---@param entry table
+---@param generic iris.kernel.Type a scalar
+---@param others? table<string, iris.kernel.Type> further types that the entry names
+---@return iris.kernel.Builtin
+function builtins.instantiate(name, entry, generic, others)
+  local named = tables.merge(related_types(generic), others or {})
+  local result, parameters = builtins.prototype(entry)
   local builtin = {
     name = ("iris_%s_%s"):format(name, generic.name),
-    result = related[result] or types[result],
+    result = named[result] or types[result],
     parameters = {},
     parameter_names = {},
     generic = generic,
+    named = named,
     entry = entry,
   }
+  for _, word in ipairs(tables.sorted_keys(others or {})) do
+    builtin.name = builtin.name .. "_" .. named[word].name
+  end
   for index, parameter in ipairs(parameters) do
-    local type = related[parameter.type] or types[parameter.type]
+    local type = named[parameter.type] or types[parameter.type]
     builtin.parameters[index] = parameter.pointer
-        and types.pointer(types.qualify(type, { volatile = parameter.volatile }))
+        and types.pointer(types.qualify(type, parameter.qualifiers))
       or type
     builtin.parameter_names[index] = parameter.name
   end
   return builtin
 end
 
-local function no_match(at, arguments)
-  local names = tables.map(arguments, function(argument)
-    return types.describe(argument.type)
-  end)
-  return problem.mistake(at, "%s does not take (%s)", at.text, table.concat(names, ", "))
-end
-
--- Arguments of one type keep it, as in min(uchar, uchar). Mixed ones are converted as for `+`.
-local function deduce(at, entry, arguments)
-  local _, parameters = read_prototype(entry)
-  local generic
-  for index, parameter in ipairs(parameters) do
-    local type = arguments[index] and arguments[index].type
-    if parameter.type == "T" and not parameter.pointer then
-      type = type and types.is_arithmetic(type) and types.value(type) or no_match(at, arguments)
-      generic = generic and generic ~= type and types.common(generic, type) or type
-    end
-  end
-  return generic == types.bool and types.int or generic
-end
-
--- Casting a pointer argument to make it fit would have the function write past its object.
-local function check_pointers(at, builtin, arguments)
-  for index, parameter in ipairs(builtin.parameters) do
-    local target = parameter.target and arguments[index] and arguments[index].type.target
-    if target and (target.name ~= parameter.target.name or target.const) then
-      no_match(at, arguments)
-    end
-  end
-  return builtin
-end
-
-local function select_atomic(at, entry, arguments)
-  local target = arguments[1] and arguments[1].type.target or no_match(at, arguments)
-  local is_integer = target.kind == "integer" and target.size >= 4
-  if not (is_integer or entry.takes_float and target.name == "float") then
-    problem.unsupported(at, "%s on %s", at.text, types.describe(target))
-  end
-  local builtin = instantiate(at.text, entry, types.value(target))
-  if target.space == "local" then
-    builtin.name, builtin.on_local_memory = builtin.name .. "_local", true
-  end
-  return builtin
-end
-
-local function select_conversion(at, arguments)
-  local from = arguments[1] and types.value(arguments[1].type)
-  if not (from and types.is_arithmetic(from)) then
-    no_match(at, arguments)
-  end
-  return instantiate(at.text .. "_" .. from.name, conversions.entry(at, from))
-end
-
-local function select_generic(at, arguments)
-  local real, integer = catalogue.real[at.text], catalogue.integer[at.text]
-  local generic = deduce(at, real or integer, arguments)
-  if generic.kind == "integer" and integer and not (integer.narrow_only and generic.size == 8) then
-    return instantiate(at.text, integer, generic)
-  end
-  return instantiate(
-    at.text,
-    real or no_match(at, arguments),
-    generic.kind == "real" and generic or types.double
-  )
-end
-
----@param at iris.kernel.Token the name of one that exists
----@param arguments iris.kernel.Expression[]
+---The function that applies a scalar one to each component.
+---@param scalar iris.kernel.Builtin
+---@param width integer
 ---@return iris.kernel.Builtin
-function builtins.select(at, arguments)
-  local name = at.text
-  if catalogue.fixed[name] then
-    return instantiate(name, catalogue.fixed[name], types.uint)
-  elseif catalogue.atomic[name] then
-    return check_pointers(at, select_atomic(at, catalogue.atomic[name], arguments), arguments)
-  elseif conversions.parse(name) then
-    return select_conversion(at, arguments)
+function builtins.lift(scalar, width)
+  local parameters, arguments = {}, {}
+  for index, type in ipairs(scalar.parameters) do
+    local vector = types.vector(type.target or type, width)
+    parameters[index] = type.target and types.pointer(vector) or vector
+    arguments[index] = (type.target and "&%s->s[i]" or "%s.s[i]"):format(
+      scalar.parameter_names[index]
+    )
   end
-  return check_pointers(at, select_generic(at, arguments), arguments)
+  local is_test = scalar.entry.is_test
+  local result = is_test and types.mask(parameters[1]) or types.vector(scalar.result, width)
+  local body = "V r = {}; EACH r.s[i] = %s$1(%s); return r;"
+  return {
+    name = ("%s_x%d"):format(scalar.name, width),
+    result = result,
+    parameters = parameters,
+    parameter_names = scalar.parameter_names,
+    generic = scalar.generic,
+    named = { V = result },
+    entry = { [2] = body:format(is_test and "-" or "", table.concat(arguments, ", ")) },
+    needs = { scalar },
+  }
 end
 
 -- OpenCL C lets an integer division give any value where the host's processor would trap.
@@ -161,7 +110,7 @@ local DIVISIONS = {
 ---@param type iris.kernel.Type
 ---@return iris.kernel.Builtin
 function builtins.division(operator, type)
-  return instantiate(DIVISIONS[operator][1]:match("(%l+)%("), DIVISIONS[operator], type)
+  return builtins.instantiate(DIVISIONS[operator][1]:match("(%l+)%("), DIVISIONS[operator], type)
 end
 
 local REAL_LIMITS = {
@@ -178,20 +127,30 @@ local function limits_of(type)
   return { MIN = "((T)0)", MAX = "((T)-1)" }
 end
 
-local function type_words(builtin)
-  local generic = builtin.generic
+local function word_meanings(named)
+  local generic = named.T
   local words = { INFINITY = "(1.0f / 0.0f)", NAN = "(0.0f / 0.0f)" }
-  for word, type in pairs(related_types(generic)) do
+  for word, type in pairs(named) do
     words[word] = types.spell(type)
   end
   local extra = generic.size == 8 and " long" or ""
   words.A = words.T .. extra
   words.AU = generic.kind == "real" and words.T or words.U .. extra
-  words.FROM = builtin.parameters[1]
-    and builtin.parameters[1].name
-    and types.spell(builtin.parameters[1])
   words.BITS = ("%d"):format(8 * generic.size)
+  words.N = named.V and ("%d"):format(named.V.width or 1)
+  words.EACH = words.N and ("for (int i = 0; i < %s; i++)"):format(words.N)
   return words
+end
+
+---Replaces the words that stand for types and their properties.
+---@param text string
+---@param generic iris.kernel.Type
+---@param others? table<string, iris.kernel.Type>
+---@return string
+function builtins.expand(text, generic, others)
+  local limits = limits_of(generic)
+  text = text:gsub("%f[%w_]MIN%f[^%w_]", limits.MIN):gsub("%f[%w_]MAX%f[^%w_]", limits.MAX)
+  return (text:gsub("[%w_]+", word_meanings(tables.merge(related_types(generic), others or {}))))
 end
 
 ---@param builtin iris.kernel.Builtin
@@ -202,12 +161,13 @@ function builtins.body(builtin, target)
   local plain = builtin.on_local_memory and target.owns_local_memory and entry.plain
   local body = plain or entry[target.backend] or entry[2]
   body = body:find(";") and body or "return " .. body .. ";"
-  local limits = limits_of(generic)
-  body = body:gsub("%f[%w_]MIN%f[^%w_]", limits.MIN):gsub("%f[%w_]MAX%f[^%w_]", limits.MAX)
   body = body:gsub("@(@?)(%w+)", function(in_double, name)
     return target.library_prefix .. name .. (in_double == "" and generic.size == 4 and "f" or "")
   end)
-  return (body:gsub("[%w_]+", type_words(builtin)):gsub("%s+", " "))
+  body = builtins.expand(body, generic, builtin.named):gsub("%$(%d)", function(index)
+    return builtin.needs[tonumber(index)].name
+  end)
+  return (body:gsub("%s+", " "))
 end
 
 return builtins

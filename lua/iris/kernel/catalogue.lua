@@ -1,9 +1,10 @@
--- OpenCL C's scalar built-in functions, each written once in C that every compiler reads.
+-- OpenCL C's scalar built-in functions, each written once in C that every compiler reads. On
+-- vectors they are applied to each component.
 --
 -- An entry is {prototype, body}, under the kinds of type that T may be. `openmp` and `cuda` replace
 -- the body for one target; HIP takes CUDA's. In both parts:
 --   T, U, S        the type, and the unsigned and signed integers of its size
---   W              the integer of twice its size
+--   W, F           the integer of twice its size, and the real of its size
 --   BITS, MIN, MAX its width and limits
 --   @sin           the C library's function for T; @@sin is that for double
 -- A body without `return` or a semicolon is the expression to return.
@@ -86,6 +87,20 @@ add("real", {
   { "T ldexp(T x, int n)", "@ldexp(x, n)" },
   { "int ilogb(T x)", "x != x ? 2147483647 : @ilogb(x)" },
   { "T frexp(T x, int *exponent)", "@frexp(x, exponent)" },
+  {
+    "T lgamma_r(T x, int *sign)",
+    [[T whole = @floor(x);
+      *sign = x > 0 ? 1 : x == whole || x != x ? 0 : @fmod(whole, 2) == 0 ? 1 : -1;
+      return @lgamma(x);]],
+  },
+  -- OpenCL wants seven bits of the quotient, and C promises three.
+  {
+    "T remquo(T x, T y, int *quotient)",
+    [[T result = @remainder(x, y), step = @fabs(y), low = @fmod(@fabs(x), 128 * step);
+      int bits = result != result ? 0 : (int)@rint(low / step - @remainder(low, step) / step) & 127;
+      *quotient = (x < 0) != (y < 0) ? -bits : bits;
+      return result;]],
+  },
   { "T modf(T x, T *whole)", "@modf(x, whole)" },
   { "T sincos(T x, T *cosine)", "*cosine = @cos(x); return @sin(x);" },
   {
@@ -130,6 +145,11 @@ add("real", {
       return a.real;]],
   },
 })
+
+-- On vectors these give -1 for true.
+for name, entry in pairs(catalogue.real) do
+  entry.is_test = name:find("^is") ~= nil or name == "signbit"
+end
 
 local APPROXIMATED = "cos divide exp exp2 exp10 log log2 log10 powr recip rsqrt sin sqrt tan"
 for name in APPROXIMATED:gmatch("%S+") do
@@ -182,6 +202,12 @@ add("integer", {
   { "T popcount(T x)", "__builtin_popcountl((U)x)", cuda = "__popcll((U)x)" },
   { "W upsample(T high, U low)", "(unsigned long)high << BITS | low", narrow_only = true },
   { "T bitselect(T x, T y, T c)", "(x & ~c) | (y & c)" },
+  {
+    "F nan(T code)",
+    [[union { F real; U bits; } u = {NAN};
+      u.bits = (u.bits | (U)code) << 1 >> 1;
+      return u.real;]],
+  },
   { "int any(T x)", "x < 0" },
   { "int all(T x)", "x < 0" },
 })

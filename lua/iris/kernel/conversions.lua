@@ -1,5 +1,6 @@
--- Catalogue entries for convert_TYPE[_sat][_ROUNDING] and as_TYPE, made from the name. T is the
--- result's type.
+-- convert_TYPE[_sat][_ROUNDING] and as_TYPE, made from the name. T is the type of the result, or of
+-- its components.
+local builtins = require "iris.kernel.builtins"
 local problem = require "iris.kernel.problem"
 local tables = require "iris.kernel.tables"
 local types = require "iris.kernel.types"
@@ -10,39 +11,48 @@ local ROUNDINGS = { [""] = "trunc", _rtz = "trunc", _rte = "rint", _rtp = "ceil"
 
 -- When a real that was rounded to nearest is on the wrong side, and which way to step then.
 local CORRECTIONS = {
-  _rtz = { "x < 0 ? (double)near < x : (double)near > x", "0" },
-  _rtp = { "(double)near < x", "INFINITY" },
-  _rtn = { "(double)near > x", "-INFINITY" },
+  _rtz = { "x < 0 ? below : above", "0" },
+  _rtp = { "below", "INFINITY" },
+  _rtn = { "above", "-INFINITY" },
 }
 
-local SCALARS = tables.set "char uchar short ushort int uint long ulong float double"
+local COMPONENTS = tables.set(table.concat(types.COMPONENTS, " "))
 
-local function scalar_type(name)
-  return SCALARS[name] and types[name] or nil
+local function named_type(name)
+  return name and COMPONENTS[name:match("^%l+")] and types[name] or nil
 end
 
 ---@param name string
----@return iris.kernel.Type? result nil if it is not a scalar conversion
+---@return iris.kernel.Type? result nil if it is not a conversion
 ---@return boolean? saturates
 ---@return string? rounding nil for as_TYPE
 function conversions.parse(name)
-  local result, modifiers = name:match("^convert_(%l+)(.*)$")
+  local result, modifiers = name:match("^convert_(%w+)(.*)$")
   if not result then
-    return scalar_type(name:match("^as_(%l+)$"))
+    return named_type(name:match("^as_(%w+)$"))
   end
   local rounding, saturations = modifiers:gsub("^_sat", "")
-  return ROUNDINGS[rounding] and scalar_type(result) or nil, saturations > 0, rounding
+  return ROUNDINGS[rounding] and named_type(result) or nil, saturations > 0, rounding
 end
 
-local function to_real(at, from, rounding)
+-- A double cannot hold every 64-bit integer, so those are compared as integers.
+local function comparisons(from)
+  if from.kind == "real" or from.size < 8 then
+    return "int below = (double)near < x, above = (double)near > x;"
+  end
+  local past = from.signed and "0x1p63" or "0x1p64"
+  return ("int above = near >= %s || (FROM)near > x, below = !above && (FROM)near < x;"):format(
+    past
+  )
+end
+
+local function to_real(from, rounding)
   local correction = CORRECTIONS[rounding]
   if not correction then
     return "x"
-  elseif from.kind == "integer" and from.size == 8 then
-    problem.unsupported(at, "%s of a %s", at.text, from.name)
   end
-  local body = "T near = x; return (%s) ? @nextafter(near, %s) : near;"
-  return body:format(correction[1], correction[2])
+  local body = "T near = x; %s return (%s) ? @nextafter(near, %s) : near;"
+  return body:format(comparisons(from), correction[1], correction[2])
 end
 
 local function to_integer(from, saturates, rounding)
@@ -59,22 +69,40 @@ local function to_integer(from, saturates, rounding)
     .. "; return r != r ? 0 : r <= MIN ? MIN : r >= (double)MAX ? MAX : (T)r;"
 end
 
+local function convert(at, from, result, saturates, rounding)
+  if from.width ~= result.width then
+    return nil
+  end
+  local width, name = from.width, at.text:gsub("%d+", "")
+  from, result = from.component or from, result.component or result
+  local body = result.kind == "real" and to_real(from, rounding)
+    or to_integer(from, saturates, rounding)
+  local scalar = builtins.instantiate(name, { "T convert(FROM x)", body }, result, { FROM = from })
+  return width and builtins.lift(scalar, width) or scalar
+end
+
+local REINTERPRET = { "TO as(FROM x)", "union { FROM from; TO to; } u = {x}; return u.to;" }
+
 ---@param at iris.kernel.Token the name
----@param from iris.kernel.Type
----@return table entry
----@return iris.kernel.Type result
-function conversions.entry(at, from)
+---@param arguments iris.kernel.Expression[]
+---@return iris.kernel.Builtin? builtin nil if the arguments do not fit
+function conversions.select(at, arguments)
   local result, saturates, rounding = conversions.parse(at.text)
   ---@cast result iris.kernel.Type
-  local prototype = ("T %s(%s x)"):format(at.text, from.name)
-  if rounding then
-    local body = result.kind == "real" and to_real(at, from, rounding)
-      or to_integer(from, saturates, rounding)
-    return { prototype, body }, result
+  local from = arguments[1] and types.value(arguments[1].type)
+  if not (from and (types.is_arithmetic(from) or from.width)) then
+    return nil
+  elseif rounding then
+    return convert(at, from, result, saturates, rounding)
   elseif result.size ~= from.size then
     problem.mistake(at, "%s cannot take a %s, whose size differs", at.text, from.name)
   end
-  return { prototype, "union { FROM from; T to; } u = {x}; return u.to;" }, result
+  return builtins.instantiate(
+    "as",
+    REINTERPRET,
+    result.component or result,
+    { FROM = from, TO = result }
+  )
 end
 
 return conversions

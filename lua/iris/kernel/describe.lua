@@ -217,10 +217,13 @@ local function describe(spec, backends, origins)
     refusals = {},
     fallbacks = {},
   }
+  local cast = 1
   for _, match in ipairs(matches) do
     binary.check_params(match, match.entry, params)
     add_launch_rules(description, match, declared)
+    cast = math.max(cast, match.kernel and match.unit:cast_alignment(match.kernel) or 1)
   end
+  signature.settle_alignments(params, cast)
   add_versions(description, backends, version_maker(matches, declared, params), absences)
   return description
 end

@@ -74,6 +74,7 @@ local OPENCL_MACROS = INTEGER_LIMITS
   DBL_MIN_EXP (-1021); DBL_MAX 0x1.fffffffffffffp1023; DBL_MIN 0x1.0p-1022; DBL_EPSILON 0x1.0p-52;
   INFINITY (1.0f / 0.0f); NAN (0.0f / 0.0f); HUGE_VALF INFINITY; HUGE_VAL ((double)INFINITY);
   CLK_LOCAL_MEM_FENCE CLK_LOCAL_MEM_FENCE; CLK_GLOBAL_MEM_FENCE CLK_GLOBAL_MEM_FENCE;
+  FP_ILOGB0 INT_MIN; FP_ILOGBNAN INT_MAX;
   __kernel_exec(size, type) __kernel; kernel_exec(size, type) __kernel;
 ]]
 
@@ -96,20 +97,23 @@ for name, digits in pairs(MATH_CONSTANTS) do
   OPENCL_MACROS = OPENCL_MACROS .. ("%s %s; %s_F %sf;"):format(name, digits, name, digits)
 end
 
-local function vector_typedefs(widths)
-  local typedefs = {}
-  for name in ("char uchar short ushort int uint long ulong float double half"):gmatch("%S+") do
-    for _, width in ipairs(widths) do
-      typedefs[name .. width] = types.opaque(name .. width, types[name] and types[name].element)
-    end
-  end
-  return typedefs
+-- Without cl_khr_fp16 a half is only stored, by vstore_half, and read by vload_half.
+local function stored_half(width)
+  local bits = types.vector(types.ushort, width)
+  return tables.merge(types.opaque("half" .. (width or "")), { stored_as = bits, size = bits.size })
 end
 
-local OPENCL_TYPEDEFS = tables.merge(TYPEDEFS, vector_typedefs({ 2, 3, 4, 8, 16 }))
+-- Copies are over when they return, so an event holds nothing.
+local OPENCL_TYPEDEFS = tables.merge(TYPEDEFS, { half = stored_half(), event_t = types.ulong })
+for _, width in ipairs(types.WIDTHS) do
+  OPENCL_TYPEDEFS["half" .. width] = stored_half(width)
+  for _, component in ipairs(types.COMPONENTS) do
+    OPENCL_TYPEDEFS[component .. width] = types[component .. width]
+  end
+end
 for name in
-  ([[half image1d_t image1d_array_t image1d_buffer_t image2d_t image2d_array_t image2d_depth_t
-     image3d_t sampler_t event_t queue_t clk_event_t ndrange_t reserve_id_t atomic_int atomic_uint
+  ([[image1d_t image1d_array_t image1d_buffer_t image2d_t image2d_array_t image2d_depth_t
+     image3d_t sampler_t queue_t clk_event_t ndrange_t reserve_id_t atomic_int atomic_uint
      atomic_long atomic_ulong atomic_float atomic_double atomic_flag]]):gmatch("%S+")
 do
   OPENCL_TYPEDEFS[name] = types.opaque(name)
@@ -144,6 +148,7 @@ dialects.opencl = {
   group_names = tables.set [[
     get_local_id get_local_size get_group_id get_num_groups get_local_linear_id
     get_enqueued_local_size barrier work_group_barrier local __local
+    async_work_group_copy async_work_group_strided_copy wait_group_events
   ]],
 }
 

@@ -19,10 +19,16 @@ local nodes = {}
 ---@field variable? iris.kernel.Variable
 ---@field callee? iris.kernel.Function
 ---@field builtin? iris.kernel.Builtin
+---@field lanes? integer[] which of a vector's components, from 0
+---@field yields_old? boolean of an update: its value is the one from before
 ---@field waits? boolean evaluating it may wait at a barrier
+---@field acts? boolean evaluating it may change something
 
 local COMPARISONS = tables.set "< <= == != >= >"
 local INTEGERS_ONLY = tables.set "% & | ^ << >> ~"
+local ACTIONS = tables.set "assignment prefix postfix update call builtin barrier printf"
+
+nodes.COMPARISONS, nodes.INTEGERS_ONLY = COMPARISONS, INTEGERS_ONLY
 
 ---@param kind string
 ---@param at iris.kernel.Token
@@ -30,13 +36,14 @@ local INTEGERS_ONLY = tables.set "% & | ^ << >> ~"
 ---@param node table the operands and other fields
 ---@return iris.kernel.Expression
 function nodes.make(kind, at, type, node)
-  if type.kind == "opaque" then
-    problem.unsupported(at, "the type %s", type.name)
-  end
-  node.kind, node.at, node.type, node.depth = kind, at, type, 1
+  types.refuse_opaque(type.stored_as or type, at)
+  node.kind, node.at, node.type, node.depth, node.acts = kind, at, type, 1, ACTIONS[kind]
   for _, operand in ipairs(node) do
     node.depth = math.max(node.depth, operand.depth + 1)
-    node.waits = node.waits or operand.waits
+    node.waits, node.acts = node.waits or operand.waits, node.acts or operand.acts
+    if kind ~= "address" and kind ~= "parentheses" then
+      types.refuse_opaque(operand.type, operand.at)
+    end
   end
   if node.depth > limits.expression_depth then
     problem.unsupported(at, "an expression more than %d operators deep", limits.expression_depth)
@@ -48,22 +55,40 @@ local function value_type(node)
   return types.value(node.type)
 end
 
-local function reject(at, ...)
+---Raises the problem with an operator's operands.
+---@param at iris.kernel.Token
+---@param ... iris.kernel.Expression
+---@return any never
+function nodes.reject(at, ...)
   local names = tables.map({ ... }, function(operand)
+    types.refuse_opaque(operand.type, operand.at)
     return types.describe(operand.type)
   end)
   return problem.mistake(at, "'%s' does not apply to %s", at.text, table.concat(names, " and "))
 end
+local reject = nodes.reject
 
 local function check_convertible(node, type)
   local from = value_type(node)
   local mixes_kinds = (from.kind == "real" or type.kind == "real") and (from.target or type.target)
   local scalars = types.is_scalar(from) and types.is_scalar(type) and not mixes_kinds
-  if not (scalars or type.kind == "void" or type.record and type.record == from.record) then
+  local fits_vector = type.width and (types.is_arithmetic(from) or from.name == type.name)
+  local same_record = type.record and type.record == from.record
+  if not (scalars or fits_vector or same_record or type.kind == "void") then
+    types.refuse_opaque(from, node.at)
+    types.refuse_opaque(type, node.at)
     types.measure(type, node.at)
     local format = "cannot convert %s to %s"
     problem.mistake(node.at, format, types.describe(from), types.describe(type))
   end
+end
+
+-- A scalar goes into every component, and true has all its bits set there.
+local function widen(node, vector)
+  if node.type.name == "bool" then
+    node = nodes.make("unary", node.at, types.int, { node, operator = "-" })
+  end
+  return nodes.make("vector", node.at, types.value(vector), { nodes.cast(node, vector.component) })
 end
 
 ---@param node iris.kernel.Expression
@@ -71,7 +96,11 @@ end
 ---@return iris.kernel.Expression
 function nodes.cast(node, type)
   check_convertible(node, type)
-  return type.record and node or nodes.make("cast", node.at, types.value(type), { node })
+  if type.record or type.width and node.type.width then
+    return node
+  end
+  return type.width and widen(node, type)
+    or nodes.make("cast", node.at, types.value(type), { node })
 end
 
 ---Converts as assignment does. Conversions of pointers are spelled out, because C++ makes fewer.
@@ -80,7 +109,7 @@ end
 ---@return iris.kernel.Expression
 function nodes.convert(node, type)
   check_convertible(node, type)
-  return (type.target or node.type.target) and nodes.cast(node, type) or node
+  return (type.target or node.type.target or type.width) and nodes.cast(node, type) or node
 end
 
 ---@param node iris.kernel.Expression
@@ -90,8 +119,17 @@ function nodes.test(node)
   return node
 end
 
-local function unwrap(node)
-  return node.kind == "parentheses" and unwrap(node[1]) or node
+---@param node iris.kernel.Expression
+---@return iris.kernel.Expression inner without parentheses
+function nodes.unwrap(node)
+  return node.kind == "parentheses" and nodes.unwrap(node[1]) or node
+end
+local unwrap = nodes.unwrap
+
+-- The vector, for one of its components.
+local function whole_of(node)
+  node = unwrap(node)
+  return node.kind == "component" and unwrap(node[1]) or node
 end
 
 local function is_object(node)
@@ -104,8 +142,11 @@ local function is_object(node)
     or node.kind == "index"
 end
 
-local function note_write(node, at)
-  local object = unwrap(node)
+---Checks that the operator `at` may change `node`.
+---@param node iris.kernel.Expression
+---@param at iris.kernel.Token
+function nodes.note_write(node, at)
+  local object = whole_of(node)
   if not is_object(object) or object.type.kind == "array" then
     problem.mistake(at, "the operand of '%s' cannot be assigned to", at.text)
   elseif object.type.const then
@@ -180,7 +221,7 @@ end
 ---@param right iris.kernel.Expression
 ---@return iris.kernel.Expression
 function nodes.assignment(at, left, right)
-  note_write(left, at)
+  nodes.note_write(left, at)
   local operator = at.text:sub(1, -2)
   if operator == "" then
     right = nodes.convert(right, left.type)
@@ -206,7 +247,7 @@ end
 ---@param kind "prefix"|"postfix"
 ---@return iris.kernel.Expression
 function nodes.step(at, operand, kind)
-  note_write(nodes.test(operand), at)
+  nodes.note_write(nodes.test(operand), at)
   if operand.type.name == "bool" then
     problem.unsupported(at, "'%s' on a bool", at.text)
   end
@@ -214,7 +255,7 @@ function nodes.step(at, operand, kind)
 end
 
 local function address(at, operand)
-  local object = unwrap(operand)
+  local object = whole_of(operand)
   if not is_object(object) then
     problem.unsupported(at, "the address of a temporary")
   elseif object.variable then
@@ -255,15 +296,17 @@ end
 ---@return iris.kernel.Expression
 function nodes.member(at, operand, name)
   local whole = at.text == "." and operand.type or at.text == "->" and operand.type.target
-  if whole and whole.kind == "opaque" then
-    problem.unsupported(at, "the type %s", whole.name)
-  elseif not (whole and whole.record) then
+  types.refuse_opaque(whole or operand.type, at)
+  if not (whole and whole.record) then
     reject(at, operand)
   end
   ---@cast whole table
   local member = types.members(whole, at)[whole.record.by_name[name]]
     or problem.mistake(at, "%s has no member %s", types.describe(whole), name)
   local inherited = { const = whole.const or nil, volatile = whole.volatile, space = whole.space }
+  if not types.is_scalar(member.type) then
+    inherited.packed = whole.packed or whole.record.attributes.packed or member.attributes.packed
+  end
   local type = types.qualify(member.type, inherited)
   return nodes.make("member", at, type, { operand, operator = at.text, text = name })
 end

@@ -1,11 +1,12 @@
 -- Parses expressions into typed nodes.
-local builtins = require "iris.kernel.builtins"
 local constant = require "iris.kernel.constant"
 local integer = require "iris.kernel.integer"
 local nodes = require "iris.kernel.nodes"
+local overloads = require "iris.kernel.overloads"
 local problem = require "iris.kernel.problem"
 local tables = require "iris.kernel.tables"
 local types = require "iris.kernel.types"
+local vectors = require "iris.kernel.vectors"
 
 ---@class iris.kernel.Parser
 local Parser = {}
@@ -29,9 +30,15 @@ for level, operators in ipairs({
 end
 local ASSIGNMENTS = tables.set "= += -= *= /= %= &= |= ^= <<= >>="
 local PREFIXES = tables.set "+ - ! ~ * & ++ --"
-local EXTENSIONS = tables.set "asm typeof vec_step pipe generic"
+local EXTENSIONS = tables.set "asm typeof pipe generic"
 local NAMED_CONSTANTS =
   { ["false"] = 0, ["true"] = 1, CLK_LOCAL_MEM_FENCE = 1, CLK_GLOBAL_MEM_FENCE = 2 }
+
+-- The module whose rules apply to an operator with these operands.
+local function rules(first, second, third)
+  local has_vector = first.type.width or second and second.type.width or third and third.type.width
+  return has_vector and vectors or nodes
+end
 
 local function integer_node(at, type, value)
   return nodes.make("integer", at, type, { value = value })
@@ -88,21 +95,35 @@ local function helper_call(self, name, callee)
   return nodes.make("call", name, types.value(callee.type.target), call)
 end
 
+-- A barrier has no use for its arguments, but what they do must still be done.
+local function barrier(self, name, call)
+  local node = nodes.make("barrier", name, types.void, { builtin = call.builtin, waits = true })
+  self:count_barriers(1)
+  for _, argument in ipairs(call) do
+    if argument.acts then
+      local both = { node, nodes.cast(argument, types.void), operator = "," }
+      node =
+        nodes.make("parentheses", name, types.void, { nodes.make("comma", name, types.void, both) })
+    end
+  end
+  return node
+end
+
 local function builtin_call(self, name)
-  if not builtins.exists(name.text) then
+  if not overloads.exists(name.text) then
     problem.unsupported(name, "the function %s", name.text)
   end
   local call = arguments(self)
-  local builtin = builtins.select(name, call)
+  local builtin = overloads.select(name, call)
   convert_arguments(name, call, builtin.parameters)
-  local is_barrier = builtin.entry.is_barrier
-  call.builtin, call.waits = builtin, is_barrier
-  self:count_barriers(is_barrier and 1 or 0)
-  return nodes.make(is_barrier and "barrier" or "builtin", name, builtin.result, call)
+  call.builtin = builtin
+  return builtin.entry.is_barrier and barrier(self, name, call)
+    or nodes.make("builtin", name, builtin.result, call)
 end
 
 local function printf_call(self, name)
   local call = arguments(self)
+  call[1] = call[1] and nodes.unwrap(call[1])
   if not call[1] or call[1].kind ~= "string" then
     problem.unsupported(name, "printf with a format that is not a literal")
   end
@@ -189,12 +210,16 @@ local function postfix(self, node)
   while true do
     local text = self:peek().text
     if text == "[" then
-      node = nodes.index(self:take(), node, self:expression())
+      node = rules(node).index(self:take(), node, self:expression())
       self:expect("]")
     elseif text == "." or text == "->" then
-      node = nodes.member(self:take(), node, self:expect_name().text)
+      node = text == "->"
+          and (node.type.target or {}).width
+          and vectors.pointed_at(self:peek(), node)
+        or node
+      node = rules(node).member(self:take(), node, self:expect_name().text)
     elseif text == "++" or text == "--" then
-      node = nodes.step(self:take(), node, "postfix")
+      node = rules(node).step(self:take(), node, "postfix")
     else
       return node
     end
@@ -207,34 +232,52 @@ local function parenthesized_type(self)
   end
   local at = self:take()
   local type = self:declarator(self:specifiers()).type
-  if type.kind == "opaque" then
-    problem.unsupported(at, "the type %s", type.name)
-  end
+  types.refuse_opaque(type.stored_as or type, at)
   self:expect(")")
   return type
 end
 
 local function compound_literal(self, type)
   local at = self:peek()
-  if not type.record then
-    problem.unsupported(at, "a compound literal that is not a struct or a union")
+  if type.width then
+    return postfix(self, (self:initializer(type)))
+  elseif not type.record then
+    problem.unsupported(at, "a compound literal that is not a struct, a union or a vector")
   end
   return postfix(self, nodes.make("compound", at, type, { (self:initializer(type)) }))
 end
 
+-- Operators that give a number about a type.
+local MEASURES = {
+  sizeof = function(type, at)
+    return types.ulong, (types.measure(type, at))
+  end,
+  __alignof__ = function(type, at)
+    return types.ulong, select(2, types.measure(type, at))
+  end,
+  vec_step = function(type)
+    return types.int, types.room((type.stored_as or type).width or 1)
+  end,
+}
+MEASURES.__alignof, MEASURES._Alignof = MEASURES.__alignof__, MEASURES.__alignof__
+
 local function unary(self)
   local token = self:peek()
   if PREFIXES[token.text] then
-    return nodes.unary(self:take(), self:nested(unary))
-  elseif self:accept("sizeof") then
-    local size = types.measure(parenthesized_type(self) or self:nested(unary).type, token)
-    return integer_node(token, types.ulong, integer.from(size))
+    local operator, operand = self:take(), self:nested(unary)
+    return rules(operand).unary(operator, operand)
+  elseif MEASURES[token.text] and not self.in_condition then
+    local measure = MEASURES[self:take().text]
+    local type, value = measure(parenthesized_type(self) or self:nested(unary).type, token)
+    return integer_node(token, type, integer.from(value))
   end
   local type = parenthesized_type(self)
   if not type then
     return postfix(self, primary(self))
   elseif self:peek().text == "{" then
     return compound_literal(self, type)
+  elseif type.width and self:peek().text == "(" and not self:starts_type(1) then
+    return postfix(self, vectors.literal(token, type, arguments(self)))
   end
   return nodes.cast(self:nested(unary), type)
 end
@@ -243,7 +286,8 @@ local function binary(self, lowest)
   local node = unary(self)
   while (PRECEDENCE[self:peek().text] or 0) >= lowest do
     local operator = self:take()
-    node = nodes.binary(operator, node, binary(self, PRECEDENCE[operator.text] + 1))
+    local right = binary(self, PRECEDENCE[operator.text] + 1)
+    node = rules(node, right).binary(operator, node, right)
   end
   return node
 end
@@ -256,7 +300,8 @@ local function conditional(self)
   end
   local yes = self:expression()
   self:expect(":")
-  return nodes.conditional(at, node, yes, self:conditional())
+  local no = self:conditional()
+  return rules(node, yes, no).conditional(at, node, yes, no)
 end
 
 ---@return iris.kernel.Expression
@@ -268,7 +313,7 @@ end
 function Parser:assignment()
   local node = self:conditional()
   if ASSIGNMENTS[self:peek().text] then
-    return nodes.assignment(self:take(), node, self:nested(self.assignment))
+    return rules(node).assignment(self:take(), node, self:nested(self.assignment))
   end
   return node
 end

@@ -5,6 +5,7 @@ local nodes = require "iris.kernel.nodes"
 local problem = require "iris.kernel.problem"
 local tables = require "iris.kernel.tables"
 local types = require "iris.kernel.types"
+local vectors = require "iris.kernel.vectors"
 
 ---@class iris.kernel.Parser
 local Parser = {}
@@ -135,8 +136,30 @@ local function place(stack, node)
   put(stack[#stack], takes_string(type, node) and characters(type, node) or nodes.cast(node, type))
 end
 
+-- The rest of a vector in braces. Unlike an array it needs all its components, unless it is zero.
+local function components(self, type, at)
+  local parts = {}
+  while self:peek().text ~= "}" do
+    parts[#parts + 1] = self:assignment()
+    if not self:accept(",") then
+      break
+    end
+  end
+  self:expect("}")
+  parts[1] = parts[1] or nodes.make("integer", at, types.int, { value = integer.from(0) })
+  if
+    not (parts[2] or parts[1].type.width or parts[1].value and integer.is_zero(parts[1].value))
+  then
+    problem.mistake(at, "%s needs %d components, not 1", type.name, type.width)
+  end
+  return vectors.literal(at, type, parts)
+end
+
 local function braced(self, type)
   local at = self:expect("{")
+  if type.width then
+    return components(self, type, at)
+  end
   -- A scalar in braces is read as an array of one.
   local whole = is_aggregate(type) and type or { kind = "array", target = type, length = 1 }
   local stack = { new_filling(whole, at) }

@@ -68,9 +68,8 @@ end
 ---@return iris.kernel.Variable
 function Parser:variable(specifiers, declared)
   local variable = new_variable(self, declared, storage_of(self, specifiers, declared))
-  if variable.type.kind == "opaque" then
-    problem.unsupported(declared.at, "the type %s", variable.type.name)
-  elseif self:accept("=") then
+  types.refuse_opaque(variable.type, declared.at)
+  if self:accept("=") then
     variable.initializer, variable.type = self:initializer(variable.type)
     constant.fold(variable.initializer) -- now, so that a chain of constants needs no recursion
   end
@@ -176,7 +175,8 @@ keywords["for"] = function(self)
   else
     block[1] = expression_statement(self)
   end
-  loop.expression = expression_before(self, ";")
+  local test = expression_before(self, ";")
+  loop.expression = test and nodes.test(test)
   loop.step = expression_before(self, ")")
   loop.body = body_of(self)
   close_block(self)
@@ -251,6 +251,7 @@ end
 local function function_body(self, fn)
   self:open_scope()
   fn.parameters = tables.map(fn.type.parameters, function(declared)
+    types.refuse_opaque(declared.type, declared.at)
     types.measure(declared.type, declared.at)
     return new_variable(self, declared, "parameter")
   end)

@@ -14,7 +14,7 @@ local signature = {}
 ---@field layout? iris.kernel.Layout of a struct, or of one that a buffer holds
 ---@field no_layout? string why a buffer of structs has none
 ---@field members? iris.kernel.Member[] of a struct that a host function takes
----@field alignment? integer of a struct; a host function's, if there is one
+---@field alignment? integer of a struct, as a host function has it, or of a buffer's data
 
 ---@class iris.kernel.Signature
 ---@field params iris.kernel.Param[]
@@ -32,6 +32,7 @@ local function pointer_param(name, target, at)
   end
   local param =
     { name = name, kind = "buffer", type = element, mode = target.const and "r" or "rw" }
+  param.alignment = types.alignment(target)
   if target.record and not element then
     local laid, failure = problem.catch(layout.of, target, at)
     param.layout, param.no_layout = laid, failure and tostring(failure)
@@ -129,8 +130,22 @@ local function merge_layout(ours, index, other, origins)
     and layout.difference(ours.layout, origins[index], theirs.layout, other.origin)
   if difference then
     problem.misuse("the versions disagree: parameter %d (%s) %s", index, ours.name, difference)
+  elseif ours.kind == "buffer" then
+    ours.alignment = math.max(ours.alignment, theirs.alignment)
   elseif other.on_host then
     ours.members, ours.alignment = theirs.members, theirs.alignment
+  end
+end
+
+---Leaves a buffer an alignment only if not every view has it.
+---@param params iris.kernel.Param[]
+---@param cast integer what the kernel's casts need of any of them
+function signature.settle_alignments(params, cast)
+  for _, param in ipairs(params) do
+    if param.kind == "buffer" then
+      local needed = math.max(param.alignment, cast)
+      param.alignment = needed > types.element_size(param.type) and needed or nil
+    end
   end
 end
 

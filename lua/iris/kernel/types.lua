@@ -4,22 +4,30 @@ local tables = require "iris.kernel.tables"
 
 local types = {}
 
+---@alias iris.kernel.Kind
+---| "void"|"integer"|"real"|"complex"|"vector"
+---| "pointer"|"array"|"record"|"function"|"opaque"
+
 ---Never changed once made; a qualified type is a copy.
 ---@class iris.kernel.Type
----@field kind "void"|"integer"|"real"|"complex"|"pointer"|"array"|"record"|"function"|"opaque"
+---@field kind iris.kernel.Kind
 ---@field name? string
 ---@field element? string the DMEM type that holds it, or its components
----@field size? integer of a scalar
----@field alignment? integer of a scalar, unless that is its size
+---@field size? integer of a scalar or a vector
+---@field alignment? integer of either, unless that is its size
 ---@field signed? boolean
 ---@field target? iris.kernel.Type of a pointer, an array's element, or a function's result
 ---@field length? integer of an array
+---@field component? iris.kernel.Type of a vector
+---@field width? integer how many components a vector has
+---@field stored_as? iris.kernel.Type what stands for an opaque type in memory
 ---@field record? iris.kernel.Record
 ---@field parameters? iris.kernel.Declarator[]
 ---@field variadic? boolean
 ---@field const? boolean
 ---@field volatile? boolean
 ---@field restrict? boolean
+---@field packed? boolean it lies in a packed struct, perhaps off its alignment
 ---@field space? "global"|"local"|"constant"|"private"
 ---@field is_size_t? boolean
 ---@field depth? integer see types.depth
@@ -59,12 +67,66 @@ function types.integer(size, signed)
   return INTEGERS[size] and types[(signed and "" or "u") .. INTEGERS[size]]
 end
 
+types.WIDTHS = { 2, 3, 4, 8, 16 }
+types.COMPONENTS =
+  { "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "float", "double" }
+
+---How many components a vector has room for.
+---@param width integer
+---@return integer
+function types.room(width)
+  return width == 3 and 4 or width
+end
+
+for _, name in ipairs(types.COMPONENTS) do
+  for _, width in ipairs(types.WIDTHS) do
+    types[name .. width] = {
+      kind = "vector",
+      name = name .. width,
+      component = types[name],
+      width = width,
+      size = types[name].size * types.room(width),
+      element = types[name].element,
+    }
+  end
+end
+
+---@param component iris.kernel.Type
+---@param width? integer without one, or with 1, the result is the scalar
+---@return iris.kernel.Type
+function types.vector(component, width)
+  return types[component.name .. (width ~= 1 and width or "")]
+end
+
+---What comparing two vectors gives.
+---@param vector iris.kernel.Type
+---@return iris.kernel.Type
+function types.mask(vector)
+  return types.vector(types.integer(vector.component.size, true) --[[@as table]], vector.width)
+end
+
+---@param element? string a DMEM's type; without one it may be any
+---@return integer bytes
+function types.element_size(element)
+  local bits = element and tonumber(element:match("%d+"))
+  return bits and math.floor(bits / 8) or element and types[element].size or 1
+end
+
 ---A type that can be named and pointed at, but that is not translated.
 ---@param name string
 ---@param element? string
 ---@return iris.kernel.Type
 function types.opaque(name, element)
   return { kind = "opaque", name = name, element = element }
+end
+
+---Raises if a type has no values that can be translated.
+---@param type iris.kernel.Type
+---@param at iris.kernel.Position
+function types.refuse_opaque(type, at)
+  if type.kind == "opaque" then
+    problem.unsupported(at, "%s %s", type.stored_as and "a value of type" or "the type", type.name)
+  end
 end
 
 ---@param target iris.kernel.Type
@@ -119,7 +181,7 @@ function types.value(type)
   elseif type.kind == "record" then
     return { kind = "record", record = type.record }
   end
-  return types.is_arithmetic(type) and types[type.name] or type
+  return (types.is_arithmetic(type) or type.kind == "vector") and types[type.name] or type
 end
 
 ---@param type iris.kernel.Type
@@ -160,10 +222,13 @@ function types.common(a, b)
   return a.signed and b or a
 end
 
----How C and C++ write an arithmetic type, or void. A plain char may be unsigned there.
+---How C and C++ write an arithmetic type, a vector or void. A plain char may be unsigned there.
 ---@param type iris.kernel.Type
 ---@return string
 function types.spell(type)
+  if type.kind == "vector" then
+    return "struct iris_" .. type.name
+  end
   return type.name == "char" and "signed char" or (type.name:gsub("^u", "unsigned "))
 end
 
@@ -210,9 +275,8 @@ end
 ---@return integer size
 ---@return integer alignment
 function types.measure(type, at)
-  if type.kind == "opaque" then
-    problem.unsupported(at, "the type %s", type.name)
-  elseif type.record then
+  types.refuse_opaque(type.stored_as or type, at)
+  if type.record then
     type.record.layout = type.record.layout or lay_out(type, at)
     return type.record.layout.size, type.record.layout.alignment
   elseif type.length then
@@ -221,6 +285,15 @@ function types.measure(type, at)
   end
   local size = type.size or problem.mistake(at, "the size of %s is unknown", types.describe(type))
   return size, type.alignment or size
+end
+
+---1 if it is not known. No memory is aligned to more than IRT_MAX_ALIGNMENT.
+---@param type iris.kernel.Type
+---@return integer
+function types.alignment(type)
+  return math.min(128, problem.catch(function()
+    return (select(2, types.measure(type, { file = "", line = 0 })))
+  end) or 1)
 end
 
 return types

@@ -90,33 +90,65 @@ function Unit:find_kernel(name)
   return found, ("%s has no kernel named %s (%s)"):format(self.name, name, others)
 end
 
----Whether the kernel, or anything that it calls, depends on how work-items are grouped. This looks
----at names only, so that it also serves kernels that cannot be translated.
+---Visits each token in the bodies of the kernel and of all that it calls. Going by names alone also
+---serves kernels that cannot be translated.
+---@private
 ---@param kernel iris.kernel.Function
----@return boolean
-function Unit:uses_groups(kernel)
-  for _, parameter in ipairs(kernel.type.parameters) do
-    if types.is_scratch(parameter.type) then
-      return true
-    end
-  end
+---@param visit fun(text: string, type: iris.kernel.Type?, position: integer) with what it names
+function Unit:each_token(kernel, visit)
   local parser, pending, seen = self.parser, { kernel }, { [kernel] = true }
   while pending[1] do
     local fn = table.remove(pending)
     for position = fn.first, fn.last do
       local text = parser.tokens[position].text
       local symbol = parser.file_scope.symbols[text]
-      if
-        self.dialect.group_names[text]
-        or symbol and symbol.kind == "typedef" and types.innermost(symbol.type).space == "local"
-      then
-        return true
-      elseif symbol and symbol.first and not seen[symbol] then
+      visit(text, symbol and symbol.kind == "typedef" and symbol.type or nil, position)
+      if symbol and symbol.first and not seen[symbol] then
         pending[#pending + 1], seen[symbol] = symbol, true
       end
     end
   end
-  return false
+end
+
+---Whether the kernel depends on how work-items are grouped.
+---@param kernel iris.kernel.Function
+---@return boolean
+function Unit:uses_groups(kernel)
+  local found = false
+  for _, parameter in ipairs(kernel.type.parameters) do
+    found = found or types.is_scratch(parameter.type)
+  end
+  self:each_token(kernel, function(text, type)
+    found = found
+      or self.dialect.group_names[text]
+      or type and types.innermost(type).space == "local"
+  end)
+  return found or false
+end
+
+local CAST_ENDS = tables.set ") >"
+local NUMBERS = {
+  short = types.short,
+  int = types.int,
+  unsigned = types.int,
+  long = types.long,
+  float = types.float,
+  double = types.double,
+}
+
+---The widest alignment among the types that the kernel casts pointers to, as in `(float4 *)x`.
+---@param kernel iris.kernel.Function
+---@return integer
+function Unit:cast_alignment(kernel)
+  local tokens, widest = self.parser.tokens, 1
+  self:each_token(kernel, function(text, type, position)
+    local star, after = tokens[position + 1], tokens[position + 2]
+    if after and star.text == "*" and CAST_ENDS[after.text] then
+      type = type or self.dialect.typedefs[text] or NUMBERS[text]
+      widest = math.max(widest, types.alignment(type or types.char))
+    end
+  end)
+  return widest
 end
 
 -- OpenCL forbids these among a kernel's parameters, since its host may have other sizes for them.

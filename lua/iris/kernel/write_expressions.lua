@@ -26,32 +26,6 @@ function Writer:expressions(list)
   end)
 end
 
-local function define_builtin(self, builtin, at)
-  local parameters = tables.map(builtin.parameters, function(type, index)
-    return self:declarator(type, builtin.parameter_names[index], at)
-  end)
-  if builtin.entry.reads_item then
-    table.insert(parameters, 1, self.ITEM_PARAMETER)
-  end
-  local head = ("%s(%s)"):format(builtin.name, table.concat(parameters, ", "))
-  return ("%s %s { %s }\n"):format(
-    self.target.inline,
-    self:declarator(builtin.result, head, at),
-    builtins.body(builtin, self.target)
-  )
-end
-
-local function call_builtin(self, builtin, arguments, at)
-  if not self.builtins[builtin.name] then
-    self.builtins[builtin.name] = true
-    table.insert(self.builtins, define_builtin(self, builtin, at))
-  end
-  if builtin.entry.reads_item then
-    table.insert(arguments, 1, "iris_item")
-  end
-  return ("%s(%s)"):format(builtin.name, table.concat(arguments, ", "))
-end
-
 local writers = {}
 
 function writers.integer(_, node)
@@ -77,7 +51,11 @@ end
 function writers.unary(self, node)
   return "(" .. node.operator .. self:expression(node[1]) .. ")"
 end
-writers.prefix, writers.address, writers.dereference = writers.unary, writers.unary, writers.unary
+writers.prefix, writers.dereference = writers.unary, writers.unary
+
+function writers.address(self, node)
+  return "(&" .. self:place(node[1]) .. ")"
+end
 
 function writers.postfix(self, node)
   return self:expression(node[1]) .. node.operator
@@ -145,16 +123,15 @@ end
 
 function writers.binary(self, node)
   local division = safe_division(self, node)
-  return division and call_builtin(self, division, self:expressions(node), node.at)
+  return division and self:call_builtin(division, self:expressions(node), node.at)
     or writers.logical(self, node)
 end
 
 function writers.assignment(self, node)
-  local target, division = self:expression(node[1]), safe_division(self, node)
+  local target, division = self:place(node[1]), safe_division(self, node)
   if division then
     local pointer = self:name({ name = "target" })
-    local value =
-      call_builtin(self, division, { "*" .. pointer, self:expression(node[2]) }, node.at)
+    local value = self:call_builtin(division, { "*" .. pointer, self:expression(node[2]) }, node.at)
     return ("({ __auto_type %s = &%s; *%s = %s; })"):format(pointer, target, pointer, value)
   end
   local is_shift = node.operator == "<<" or node.operator == ">>"
@@ -163,7 +140,7 @@ function writers.assignment(self, node)
 end
 
 function writers.builtin(self, node)
-  return call_builtin(self, node.builtin, self:expressions(node), node.at)
+  return self:call_builtin(node.builtin, self:expressions(node), node.at)
 end
 
 function writers.barrier(self)
@@ -176,17 +153,8 @@ function writers.call(self, node)
   return ("%s(%s)"):format(self:name(node.callee), table.concat(arguments, ", "))
 end
 
--- OpenCL's printf returns 0 on success, and C's a count.
 function writers.printf(self, node)
-  if node[1].text:gsub("%%%%", ""):find("%%[-+ #%d.]*v%d") then
-    problem.unsupported(node.at, "printf of a vector")
-  end
-  local arguments = self:expressions(node)
-  arguments[1] = node[1].text
-  return ("(%sprintf(%s) < 0 ? -1 : 0)"):format(
-    self.target.library_prefix,
-    table.concat(arguments, ", ")
-  )
+  return self:printf(node)
 end
 
 function writers.list(self, node)
@@ -205,12 +173,37 @@ function writers.compound(self, node)
   return ("((%s)%s)"):format(type, braces)
 end
 
+function writers.component(self, node)
+  return self:component(node)
+end
+
+function writers.vector(self, node)
+  return self:vector_operation(node)
+end
+writers.swizzle, writers.lanewise, writers.update = writers.vector, writers.vector, writers.vector
+
+---Writes an expression that may stand for an object, without reading that.
+---@param node iris.kernel.Expression
+---@return string
+function Writer:place(node)
+  if node.kind == "parentheses" then
+    return "(" .. self:place(node[1]) .. ")"
+  end
+  return self.results[node] or writers[node.kind](self, node)
+end
+
 ---@param node iris.kernel.Expression
 ---@return string
 function Writer:expression(node)
   local value = (self.in_constant or node.kind == "cast") and constant.fold(node)
   if value then
     return literal(value, node.type)
+  elseif self.in_constant and node.type.width then
+    return self:constant_vector(node)
+  elseif self.in_constant and node.acts then
+    problem.unsupported(node.at, "a call or an assignment in a constant's value")
+  elseif node.type.width and node.type.volatile then
+    return self:read_volatile(node)
   end
   return self.results[node] or writers[node.kind](self, node)
 end

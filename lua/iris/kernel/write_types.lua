@@ -31,8 +31,11 @@ function Writer:member_name(name)
   return self.ascii(name) .. "_"
 end
 
-local function base_type(self, type, at)
-  if type.kind == "opaque" or type.kind == "complex" or type.kind == "function" then
+local function base_type(self, type, at, is_pointed_at)
+  type = type.stored_as or type
+  if type.kind == "vector" then
+    return self:vector_type(type, is_pointed_at)
+  elseif type.kind == "opaque" or type.kind == "complex" or type.kind == "function" then
     problem.unsupported(at, "the type %s", type.name or "pointer to function")
   elseif not type.record then
     return types.spell(type)
@@ -53,16 +56,18 @@ end
 ---@param at iris.kernel.Position
 ---@return string
 function Writer:declarator(type, name, at)
+  local is_pointed_at = false
   while type.kind == "pointer" or type.kind == "array" do
     if type.kind == "pointer" then
-      name = "*" .. qualifiers(self, type) .. name
+      name, is_pointed_at = "*" .. qualifiers(self, type) .. name, true
     else
       local length = type.length and ("%d"):format(type.length) or ""
       name = (name:find("^%*") and "(" .. name .. ")" or name) .. "[" .. length .. "]"
     end
     type = type.target --[[@as iris.kernel.Type]]
   end
-  return qualifiers(self, type) .. base_type(self, type, at) .. (name ~= "" and " " or "") .. name
+  local base = qualifiers(self, type) .. base_type(self, type, at, is_pointed_at)
+  return base .. (name ~= "" and " " or "") .. name
 end
 
 ---@param attributes iris.kernel.Attributes

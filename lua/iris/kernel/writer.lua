@@ -27,8 +27,9 @@ local types = require "iris.kernel.types"
 ---@field names table<table, string>
 ---@field name_count integer
 ---@field records iris.kernel.Record[]
----@field builtins table the definitions in order, and true by name
----@field constants table the same, by variable
+---@field vectors table the vector types that were named, in order, and true by name
+---@field helpers table the definitions in order, and each name by what tells it apart
+---@field constants table the definitions in order, and true by variable
 ---@field results table<iris.kernel.Expression, string> stand-ins for what was already evaluated
 ---@field inlining integer how many constants are being written inside one another
 ---@field keeps_restrict boolean
@@ -40,6 +41,9 @@ local types = require "iris.kernel.types"
 local Writer = tables.merge(
   require "iris.kernel.write_types",
   require "iris.kernel.write_expressions",
+  require "iris.kernel.write_helpers",
+  require "iris.kernel.write_printf",
+  require "iris.kernel.write_vectors",
   (require "iris.kernel.write_statements")
 )
 
@@ -59,7 +63,8 @@ function Writer.new(methods, target, kernel)
     names = {},
     name_count = 0,
     records = {},
-    builtins = {},
+    vectors = {},
+    helpers = {},
     constants = {},
     results = {},
     inlining = 0,
@@ -81,15 +86,18 @@ local function define_constant(self, variable)
   )
 end
 
--- In C, the initializer of one constant cannot read another.
-local function inline_constant(self, variable)
+---In C, the initializer of one constant cannot read another.
+---@param variable iris.kernel.Variable
+---@param write function the method that writes its initializer, given the further arguments
+---@return string
+function Writer:inline_constant(variable, write, ...)
   self.inlining = self.inlining + 1
-  local value = self.inlining <= limits.nesting and self:expression(variable.initializer)
+  local value = self.inlining <= limits.nesting and write(self, variable.initializer, ...)
   if not value or #value > MAX_INLINED_BYTES then
     problem.unsupported(variable.at, "a constant as involved as %s", variable.name)
   end
   self.inlining = self.inlining - 1
-  return ("((%s)(%s))"):format(types.spell(variable.type), value)
+  return ("((%s)(%s))"):format(types.spell(variable.type.component or variable.type), value)
 end
 
 ---@param variable iris.kernel.Variable
@@ -97,7 +105,7 @@ end
 function Writer:variable(variable)
   local is_number = variable.initializer and types.is_arithmetic(variable.type)
   if self.in_constant and is_number and variable.type.const then
-    return inline_constant(self, variable)
+    return self:inline_constant(variable, self.expression)
   elseif variable.storage == "constant" and not self.constants[variable] then
     self.constants[variable] = true
     table.insert(self.constants, define_constant(self, variable))
@@ -152,11 +160,13 @@ end
 ---@return string
 function Writer:program(prelude, declarations, entry)
   self.output:move_to({ file = "<entry point>", line = 1 })
+  local records = self:record_definitions() -- first, since they may name more vectors
   return table.concat({
     prelude,
-    self:record_definitions(),
+    self:vector_definitions(),
+    records,
     declarations,
-    table.concat(self.builtins),
+    table.concat(self.helpers),
     table.concat(self.constants),
     self.output:text(),
     entry,

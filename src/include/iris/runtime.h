@@ -207,9 +207,12 @@ typedef struct irt_param {
   irt_param_kind kind;
   size_t size; /* bytes of a scalar */
 
-  /* Of a struct. A host function needs the alignment and, for 32 bytes or less, all the members:
-   * they decide which registers it goes in. */
+  /* Of a struct, or of what a buffer holds if that is more than its elements need: a view that
+   * starts elsewhere is then given to the kernel as a copy. */
   size_t alignment;
+
+  /* A host function needs a struct's alignment and, for 32 bytes or less, all its members: they
+   * decide which registers it goes in. */
   const irt_member *members;
   size_t member_count;
 } irt_param;
@@ -254,6 +257,7 @@ typedef struct irt_kernel_desc {
   size_t param_count;
   const irt_kernel_version *versions;
   size_t version_count;
+  bool needs_group; /* it works in groups, so tuning never leaves their size to the back end */
 } irt_kernel_desc;
 
 /* Copies `desc`. Nothing is compiled until a device needs it. */
@@ -313,6 +317,7 @@ typedef struct irt_command {
   irt_range range;
   irt_host_function *function; /* must not submit or wait */
   void *user;
+  bool tunes_group; /* the kernel's result is the same for any group, so find the fastest */
 } irt_command;
 
 /* A slot and a generation. It keeps its outcome until it is released. */

@@ -2,9 +2,9 @@
 -- a number hides it from constant folding.
 local pi, exp, log, sqrt = math.pi, math.exp, math.log, math.sqrt
 
-local expressions = {}
+local topics = {}
 
-expressions.operators = {
+topics.operators = {
   { "$1 << $33", 2 },
   { "1 << 33", 2 },
   { "-$64 >> $35", -8 },
@@ -31,7 +31,7 @@ expressions.operators = {
   { "compound(z)", 114082 },
 }
 
-expressions.declarations = {
+topics.declarations = {
   { "sizeof(Item) * 100 + sizeof(struct Packed)", 2405 },
   { "sizeof(struct Wide) * 100 + sizeof primes", 3220 },
   { "primes[$4] + some_primes[$1] + BLUE", 24 },
@@ -50,7 +50,7 @@ expressions.declarations = {
   { "shadows($1)", 1007 },
 }
 
-expressions["integer built-ins"] = {
+topics["integer built-ins"] = {
   { "abs(INT_MIN + z)", 2 ^ 31 },
   { "abs(-$1) - 2 > 0", 1 },
   { "abs((char)$128) + sizeof(abs((char)z))", 129 },
@@ -81,7 +81,7 @@ expressions["integer built-ins"] = {
   { "any(-$1) * 10 + all($1)", 10 },
 }
 
-expressions.conversions = {
+topics.conversions = {
   { "convert_int($2.7f) * 10 + convert_int(-$2.7)", 18 },
   { "convert_int_rte($2.5f) * 100 + convert_int_rtp($2.1f) * 10 + convert_int_rtn(-$2.1f)", 227 },
   { "convert_uchar_sat($300) + convert_uchar_sat(-$5) + convert_uchar($300)", 299 },
@@ -97,7 +97,7 @@ expressions.conversions = {
   { "as_double(as_long($1.5) + (1L << 52))", 3 },
 }
 
-expressions["real built-ins"] = {
+topics["real built-ins"] = {
   { "sizeof(sqrt($2.f)) + sizeof(pow($2.f, 2)) + sizeof(fmax($1.f, 0)) + sizeof(sin($1.0))", 20 },
   { "(sqrt($2.0) - 1.414213562373) * 1e13 > 0.9", 1 },
   { "sin($1.f) + cos($1.0) + tan($1.f)", math.sin(1) + math.cos(1) + math.tan(1) },
@@ -134,4 +134,23 @@ expressions["real built-ins"] = {
   { "select($1.f, 2.f, 1) + bitselect($3.f, -1.f, -0.f)", -1 },
 }
 
-return expressions
+local statements = {}
+for _, topic in ipairs(require("iris.kernel.tables").sorted_keys(topics)) do
+  for _, case in ipairs(topics[topic]) do
+    case.slot = #statements + 1
+    local text = case[1]:gsub("%$([%w.]+)", "(%1 + z)")
+    statements[case.slot] = ("out[%d] = %s;"):format(case.slot - 1, text)
+  end
+end
+
+local source = [[
+  #include "spec/language/fixtures/features.cl"
+  kernel void evaluate(global double *out, int z) {
+    %s
+  }]]
+
+return {
+  topics = topics,
+  count = #statements,
+  source = source:format(table.concat(statements, "\n")),
+}

@@ -1,9 +1,9 @@
--- The portable kernel language, on every device. Compiling costs far more than running, so each
+-- The scalar part of OpenCL C, on every device. Compiling costs far more than running, so each
 -- kernel checks many things.
-local expressions = require "spec.kernel.expressions"
+local expressions = require "spec.language.expressions"
 local iris = require "iris"
 
-local FIXTURES = "spec/kernel/fixtures/"
+local FIXTURES = "spec/language/fixtures/"
 
 local function generate(count, value_at)
   local values = {}
@@ -13,28 +13,7 @@ local function generate(count, value_at)
   return values
 end
 
-local slots, statements = {}, {}
-for _, topic in ipairs {
-  "operators",
-  "declarations",
-  "integer built-ins",
-  "conversions",
-  "real built-ins",
-} do
-  for _, case in ipairs(expressions[topic]) do
-    slots[case] = #statements + 1
-    statements[#statements + 1] = ("out[%d] = %s;"):format(
-      #statements,
-      (case[1]:gsub("%$([%w.]+)", "(%1 + z)"))
-    )
-  end
-end
-
-local evaluate = iris.kernel(([[
-  #include "%sfeatures.cl"
-  kernel void evaluate(global double *out, int z) {
-    %s
-  }]]):format(FIXTURES, table.concat(statements, "\n")))
+local evaluate = iris.kernel(expressions.source)
 
 local ids = iris.kernel [[
   size_t from_start(uint d) { return get_global_id(d) - get_global_offset(d); }
@@ -66,16 +45,16 @@ local tally, beyond = from_groups "tally", from_groups "beyond"
 
 local function check_expressions(device)
   local results
-  for topic, cases in pairs(expressions) do
+  for topic, cases in pairs(expressions.topics) do
     it("evaluates " .. topic, function()
       if not results then
-        local out = iris.dmem("double", #statements)
+        local out = iris.dmem("double", expressions.count)
         evaluate:with { on = device }(1, out, 0)
         results = out:totable()
       end
       local wrong = {}
       for _, case in ipairs(cases) do
-        local actual, expected = results[slots[case]], case[2]
+        local actual, expected = results[case.slot], case[2]
         local tolerance = topic == "real built-ins" and 1e-5 * math.abs(expected) or 0
         local is_close = math.abs(actual - expected) <= tolerance
         wrong[case[1]] = not is_close and ("%.17g, not %.17g"):format(actual, expected) or nil
@@ -206,12 +185,19 @@ local function check_translation(device)
   end
 end
 
+local seen = {}
 for _, device in ipairs(iris.devices()) do
-  describe(("OpenCL C on %s (%s)"):format(device.name, device.model), function()
+  local title = ("OpenCL C on %s (%s)"):format(device.backend, device.model)
+  local is_new = not seen[title]
+  seen[title] = true
+  describe(title, function()
+    if not is_new then
+      return
+    end
     check_expressions(device)
     check_ranges(device)
     check_groups(device)
-    if device.backend ~= "opencl" then
+    if device.backend ~= "opencl" and device.backend ~= "levelzero" then
       check_translation(device)
     end
   end)

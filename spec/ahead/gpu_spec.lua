@@ -1,0 +1,35 @@
+-- Code for GPUs from iris build, on the drivers' doubles.
+local files = require "spec.support.files"
+local shell = require "spec.support.shell"
+local support = require "spec.ahead.support"
+
+local DOUBLES = os.getenv("IRIS_TEST_BUILD") .. "/doubles"
+
+describe("a file from iris build", function()
+  local dir = support.folder_with(support.SOURCES)
+
+  teardown(function()
+    files.remove(dir)
+  end)
+
+  -- An installation of the driver alone.
+  local function without_compiler(library)
+    local folder = files.make_dir(dir .. "/driver/lib")
+    shell.output { "cp", DOUBLES .. "/" .. library, folder }
+    return { LD_LIBRARY_PATH = folder, ROCM_PATH = dir .. "/driver", CUDA_HOME = false }
+  end
+
+  for _, target in ipairs { "sm_90", "compute_90" } do
+    it("runs on CUDA with no NVRTC, from " .. target, function()
+      assert.equal(0, support.build(dir, "kernels.cl -D BASE=9 -t " .. target).status)
+      local result = support.run(dir, "cuda", without_compiler "libcuda.so.1")
+      assert.equal(support.EXPECTED, result.stdout, result.stderr)
+    end)
+  end
+
+  it("names the compiler that is needed, if nothing in it suits the device", function()
+    assert.equal(0, support.build(dir, "kernels.cl -D BASE=9 -t host").status)
+    local result = support.run(dir, "hip", without_compiler "rocm7/lib/libamdhip64.so.7")
+    assert.matches("HIP source needs hiprtc", result.stderr)
+  end)
+end)
