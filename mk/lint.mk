@@ -7,8 +7,10 @@ lua_files := $(call find,$(code_folders),*.lua) $(wildcard bin/*)
 web_files := $(foreach suffix,js css html,$(call find,$(code_folders),*.$(suffix)))
 shell_files = $(shell grep -rlE '^.!.*[ /](ba)?sh$$' .ci mk scripts spec)
 
-# Kernels that tests feed to the product are its input, and compile only there.
-tidy_targets := $(addprefix tidy/,$(filter %.c,$(shell printf '%s\n' $(c_files) | grep -v /fixtures/)))
+# Kernels that tests feed to the product are its input, and compile only there. HIP's mapping to
+# CUDA needs that toolkit.
+tidy_files := $(shell printf '%s\n' $(c_files) | grep -v -e /fixtures/ -e /nvidia/mapped.c)
+tidy_targets := $(addprefix tidy/,$(filter %.c,$(tidy_files)))
 
 .PHONY: lint lint-c lint-lua lint-web lint-shell typecheck format $(tidy_targets)
 

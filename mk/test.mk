@@ -31,11 +31,10 @@ test-hip:
 	@TEST_ARCHS=openmp:hip ROCM_PATH=$(call quote,$(build_path)/doubles/rocm7) \
 	  $(MAKE) test SPEC='$(backend_specs)'
 
-levelzero_layers := VALIDATION_LAYER PARAMETER_VALIDATION HANDLE_LIFETIME
-
+# The layer's check of lifetimes takes every immediate list for closed, so the double checks those.
 test-levelzero: $(levelzero_double)
 	@TEST_ARCHS=openmp:levelzero ZE_ENABLE_ALT_DRIVERS=$(call quote,$(abspath $<)) \
-	  $(patsubst %,ZE_ENABLE_%=1,$(levelzero_layers)) $(MAKE) test SPEC='$(backend_specs)'
+	  ZE_ENABLE_VALIDATION_LAYER=1 ZE_ENABLE_PARAMETER_VALIDATION=1 $(MAKE) test SPEC='$(backend_specs)'
 
 # Vendors' own compilers, headers and loaders, of which some come from conda-forge.
 TOOLCHAINS ?= $(build_path)/toolchains

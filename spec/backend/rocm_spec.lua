@@ -1,4 +1,4 @@
--- How the HIP back end finds and treats each ROCm. `make test-hip` runs the conformance suite on one.
+-- How the HIP back end finds and treats each ROCm. `make test-hip` has the conformance suite.
 local files = require "spec.support.files"
 local shell = require "spec.support.shell"
 

@@ -15,7 +15,6 @@ local function level_zero(loader_folder)
     ZE_ENABLE_ALT_DRIVERS = toolchains.doubles .. "/libze_double.so",
     ZE_ENABLE_VALIDATION_LAYER = "1",
     ZE_ENABLE_PARAMETER_VALIDATION = "1",
-    ZE_ENABLE_HANDLE_LIFETIME = "1",
   }
 end
 

@@ -15,7 +15,10 @@ toolchains.compilers = {
     target = "sm_90",
     env = { LD_LIBRARY_PATH = false, CUDA_HOME = toolchains.cuda },
   },
-  ["hiprtc of ROCm 5"] = { target = "gfx90a", env = { LD_LIBRARY_PATH = false, ROCM_PATH = false } },
+  ["hiprtc of ROCm 5"] = {
+    target = "gfx90a",
+    env = { LD_LIBRARY_PATH = false, ROCM_PATH = false },
+  },
   ["hiprtc of ROCm 6"] = {
     target = "gfx90a",
     env = { LD_LIBRARY_PATH = false, ROCM_PATH = toolchains.rocm },
