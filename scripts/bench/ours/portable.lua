@@ -3,7 +3,7 @@
 local bench = require "scripts.bench.ours.bench"
 local iris = require "iris"
 
-local SAMPLES, SIDE_STEP = 5, 64
+local SAMPLES, SIDE_STEP, TUNING_LAUNCHES = 5, 64, 48
 local GROUP, TILE, FACTOR, UNWRITTEN = 256, 16, 2, -1
 local SIDES = { openmp = { 4096, product = 768 }, cuda = { 16384, product = 4096 } }
 
@@ -18,8 +18,8 @@ end
 
 ---Each launches once, and returns its bytes or operations.
 local works = {
-  saxpy = { number = 0, calls = 5 },
-  stencil = { number = 1, calls = 5 },
+  saxpy = { number = 0, calls = 5, group = "tune" },
+  stencil = { number = 1, calls = 5, group = "tune" },
   reduction = { number = 2, calls = 5, group = GROUP, inputs_per_result = 2 * GROUP },
   product = { number = 3, calls = 2, group = { TILE, TILE } },
 }
@@ -55,6 +55,9 @@ local function measure(name)
   local out, x, y = iris.dmem("float", n), iris.dmem("float", n), iris.dmem("float", n)
   prepare(n, out, x, y)
   local amount = work.launch(timed, side, out, x, y)
+  for _ = 2, work.group == "tune" and TUNING_LAUNCHES or 1 do
+    work.launch(timed, side, out, x, y)
+  end
   for _ = 1, SAMPLES do
     local seconds = bench.time(function()
       for _ = 1, work.calls do
