@@ -65,7 +65,8 @@ static struct program *push_program(lua_State *L, int description) {
     struct param *param = &program->params[i];
     *param = read_param(L, kept);
     param->place = program->struct_bytes;
-    if (param->kind == IRT_PARAM_STRUCT) program->struct_bytes += param->layout->size;
+    if (param->kind == IRT_PARAM_STRUCT && param->layout)
+      program->struct_bytes += param->layout->size;
     lua_pop(L, 1);
   }
   set_uservalue(L, -2);

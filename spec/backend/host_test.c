@@ -6,9 +6,9 @@
 #include <signal.h>
 
 #define BUFFER                                                                                     \
-  { "buffer", IRT_PARAM_BUFFER, 0 }
-#define SCALAR(kind, type)                                                                         \
-  { "scalar", IRT_PARAM_##kind, sizeof(type) }
+  { .name = "buffer", .kind = IRT_PARAM_BUFFER }
+#define SCALAR(sort, type)                                                                         \
+  { .name = "scalar", .kind = IRT_PARAM_##sort, .size = sizeof(type) }
 #define VALUE(type, value)                                                                         \
   { &(type){value}, 0, sizeof(type) }
 
@@ -24,7 +24,7 @@ static irt_program_traits traits;
 /* Builds, runs once on three threads, and discards. */
 static irt_status call(irt_kernel_version version, const irt_param *params, size_t count,
                        const irt_launch_arg *args) {
-  irt_kernel_desc kernel = {"k", params, count, &version, 1};
+  irt_kernel_desc kernel = {"k", params, count, &version, 1, false};
   if (!version.entry) version.entry = kernel.name;
   if (version.code) version.code_size = strlen(version.code);
   void *program = NULL;
@@ -157,7 +157,8 @@ static void a_translated_kernel_gets_addresses_and_may_fail(void) {
       source("int k(void **a, void *range, unsigned threads) {\n"
              "  *(int *)a[0] = *(int *)a[1] + *(unsigned long *)a[2] + threads; return 12; }");
   version.form = IRT_FORM_TRANSLATED;
-  const irt_param params[] = {BUFFER, SCALAR(SIGNED, int), {"tile", IRT_PARAM_SCRATCH, 0}};
+  const irt_param params[] = {
+      BUFFER, SCALAR(SIGNED, int), {.name = "tile", .kind = IRT_PARAM_SCRATCH}};
   int sum = 0;
   const irt_launch_arg args[] = {{.data = &sum}, VALUE(int, 100), {.size = 20}};
   CHECK_FAILS(call(version, params, 3, args), IRT_SYSTEM_FAILED, strerror(12));

@@ -46,8 +46,8 @@ static void start(const char *cache_dir) {
   irt_config config = {.archs = archs, .arch_count = 2, .threads = 1, .cache_dir = cache_dir};
   require(irt_create(&config, &runtime));
   require(irt_policy_define(runtime, "auto", &asker, NULL));
-  require(irt_kernel_create(runtime, &(irt_kernel_desc){"k", &(irt_param){0}, 1, versions, 2},
-                            &kernel));
+  require(irt_kernel_create(
+      runtime, &(irt_kernel_desc){"k", &(irt_param){0}, 1, versions, 2, false}, &kernel));
   probe.gpu_queue = 0;
 }
 

@@ -31,12 +31,13 @@ static void create_kernel(void) {
   const irt_kernel_version versions[] = {
       {.backend = "openmp", .form = IRT_FORM_FUNCTION, .function = (void (*)(void))add_on_host},
       {.backend = "cuda", .code = ADD_ON_CUDA}};
-  require(irt_kernel_create(runtime, &(irt_kernel_desc){"add", params, 3, versions, 2}, &add));
+  require(
+      irt_kernel_create(runtime, &(irt_kernel_desc){"add", params, 3, versions, 2, false}, &add));
   irt_kernel_version combiner = {.backend = "openmp",
                                  .form = IRT_FORM_FUNCTION,
                                  .function = (void (*)(void))combine,
                                  .takes_range = true};
-  require(irt_kernel_create(runtime, &(irt_kernel_desc){"combine", params, 2, &combiner, 1},
+  require(irt_kernel_create(runtime, &(irt_kernel_desc){"combine", params, 2, &combiner, 1, false},
                             &sum.combine));
 }
 

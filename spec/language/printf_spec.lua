@@ -8,7 +8,8 @@ local SCRIPT = [=[
     kernel void say(int n, float x) {
       if (get_global_id(0) != 2) return;
       printf("%d %5.2f %s %#x %c %lu 100%%|", -n, x, "text", n, 'a' + n, (ulong)n << 33);
-      printf("%v4hld %.1v2hlf %v2hhx\n", (int4)(1, 2, 3, n), (float2)(x, 2), (uchar2)(255, n));
+      uchar16 bytes = (uchar16)((uchar8)(255), (uchar8)(n)); // PoCL misreads fewer from SPIR
+      printf("%v4hld %.1v2hlf %v16hhx\n", (int4)(1, 2, 3, n), (float2)(x, 2), bytes);
     }]]:with { on = os.getenv("DEVICE") }(4, 10, 1.5):wait()
   iris.finalize()]=]
 
@@ -17,7 +18,8 @@ describe("printf", function()
     it("prints scalars and vectors " .. device.title, function()
       local result = shell.lua(SCRIPT, { env = { DEVICE = device.name } })
       assert.equal(
-        "-10  1.50 text 0xa k 85899345920 100%|1,2,3,10 1.5,2.0 ff,a\n",
+        "-10  1.50 text 0xa k 85899345920 100%|1,2,3,10 1.5,2.0 "
+          .. "ff,ff,ff,ff,ff,ff,ff,ff,a,a,a,a,a,a,a,a\n",
         result.stdout,
         result.stderr
       )

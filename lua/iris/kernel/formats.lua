@@ -11,17 +11,18 @@ local files = require "iris.kernel.files"
 
 local formats = {}
 
+local function backend_of(name, dialect, sources, binaries)
+  return { name = name, dialect = dialect, sources = sources, binaries = binaries }
+end
+
 ---@type table<string, iris.kernel.Formats>
 formats.of = {
-  openmp = { dialect = dialects.c, sources = ".c .h", binaries = ".so" },
-  cuda = { dialect = dialects.cuda, sources = ".cu .cuh", binaries = ".ptx .cubin .so" },
-  hip = { dialect = dialects.hip, sources = ".hip.cpp .hip", binaries = ".hsaco .co .hip .so" },
-  levelzero = { dialect = dialects.opencl, sources = ".cl", binaries = ".spv" },
-  opencl = { dialect = dialects.opencl, sources = ".cl", binaries = ".spv .xclbin .aocx .so" },
+  openmp = backend_of("openmp", dialects.c, ".c .h", ".so"),
+  cuda = backend_of("cuda", dialects.cuda, ".cu .cuh", ".ptx .cubin .so"),
+  hip = backend_of("hip", dialects.hip, ".hip.cpp .hip", ".hsaco .co .hip .so"),
+  levelzero = backend_of("levelzero", dialects.opencl, ".cl", ".spv"),
+  opencl = backend_of("opencl", dialects.opencl, ".cl", ".spv .xclbin .aocx .so"),
 }
-for name, backend in pairs(formats.of) do
-  backend.name = name
-end
 
 ---The path without its extension, if that is one of those listed.
 ---@param path string

@@ -195,7 +195,7 @@ function libraries.find(library)
     if stage ~= "open" and stage ~= "absent" then
       return file
     end
-    reason = reason or "cannot load its library: " .. failure
+    reason = reason or ("cannot load its library: " .. failure)
   end
   return nil, reason
 end

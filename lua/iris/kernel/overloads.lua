@@ -90,6 +90,7 @@ local function select_fixed(at)
   return builtins.instantiate(at.text, catalogue.fixed[at.text], types.uint)
 end
 
+---@return fun(at: iris.kernel.Token, arguments: iris.kernel.Expression[]): iris.kernel.Builtin?
 local function selector(name)
   return catalogue.fixed[name] and select_fixed
     or catalogue.atomic[name] and select_atomic

@@ -82,7 +82,7 @@ local function read_name(name)
 end
 
 local function load_or_store(name, arguments)
-  local form = read_name(name)
+  local form = assert(read_name(name))
   local pointer = arguments[form.stores and 3 or 2]
   local target = pointer and pointer.type.target or types.void
   if form.rounding and target.name == "half" then

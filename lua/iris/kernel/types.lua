@@ -4,9 +4,8 @@ local tables = require "iris.kernel.tables"
 
 local types = {}
 
----@alias iris.kernel.Kind
----| "void"|"integer"|"real"|"complex"|"vector"
----| "pointer"|"array"|"record"|"function"|"opaque"
+---@alias iris.kernel.Number "integer"|"real"|"complex"|"vector"
+---@alias iris.kernel.Kind iris.kernel.Number|"void"|"pointer"|"array"|"record"|"function"|"opaque"
 
 ---Never changed once made; a qualified type is a copy.
 ---@class iris.kernel.Type

@@ -39,7 +39,6 @@ function Unit.read(text, name, dialect, defines)
   }, Unit)
 end
 
----@private
 ---@return iris.kernel.Function[]
 function Unit:kernels()
   local kernels = {}

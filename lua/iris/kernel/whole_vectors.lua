@@ -95,8 +95,10 @@ function whole_vectors.select(at, arguments, vector)
     return shuffle(name, arguments, vector)
   elseif name == "select" then
     local mask = control(arguments, vector)
-    local fits = mask and mask.width == vector.width
-    return fits and builtins.instantiate(name, SELECT, component, { V = vector, C = mask }) or nil
+    if not mask or mask.width ~= vector.width then
+      return nil
+    end
+    return builtins.instantiate(name, SELECT, component, { V = vector, C = mask })
   elseif name == "cross" and types.room(vector.width) ~= 4 then
     return nil
   end

@@ -140,8 +140,8 @@ function Writer:component(node)
   if self.in_constant then
     return constant_lane(self, node[1], integer.tonumber(constant.require(node[2])))
   end
-  local index = constant.fold(node[2])
-  index = index and ("%d"):format(integer.tonumber(index)) or self:expression(node[2])
+  local known = constant.fold(node[2])
+  local index = known and ("%d"):format(integer.tonumber(known)) or self:expression(node[2])
   return ("%s.s[%s]"):format(self:place(node[1]), index)
 end
 

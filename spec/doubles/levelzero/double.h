@@ -35,7 +35,7 @@ typedef struct command {
   struct command *next;
 } command;
 
-gpu_status list_append(ze_command_list_handle_t list, command *added, ze_event_handle_t signal,
+gpu_status list_append(ze_command_list_handle_t handle, command *added, ze_event_handle_t signal,
                        uint32_t wait_count);
 
 /* memory.c */
@@ -55,7 +55,7 @@ ze_result_t append_fill(ze_command_list_handle_t list, void *to, const void *pat
                         uint32_t wait_count, ze_event_handle_t *waits);
 
 /* kernels.c */
-ze_result_t append_launch(ze_command_list_handle_t list, ze_kernel_handle_t kernel,
+ze_result_t append_launch(ze_command_list_handle_t list, ze_kernel_handle_t handle,
                           const ze_group_count_t *groups, ze_event_handle_t signal,
                           uint32_t wait_count, ze_event_handle_t *waits);
 

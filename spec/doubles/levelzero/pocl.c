@@ -8,6 +8,16 @@
 
 /* Of the LLVM that Debian 12's PoCL is built on. */
 #define TRANSLATOR "llvm-spirv-15"
+#define CLANG "clang-15"
+
+/* The built-in functions that this PoCL lacks under their SPIR names. Its copies by a work-group
+ * are over when they return. */
+static const char LACKING[] =
+    "#define BUILTIN __attribute__((overloadable))\n"
+    "BUILTIN void barrier(unsigned flags);\n"
+    "BUILTIN float half_recip(float x) { return 1 / x; }\n"
+    "BUILTIN void mem_fence(unsigned flags) {}\n"
+    "BUILTIN void wait_group_events(int count, generic event_t *events) { barrier(3); }\n";
 
 static struct {
   cl_device_id device;
@@ -30,20 +40,44 @@ static void start(void) {
   pocl.queue = gpu_must(clCreateCommandQueue(pocl.context, pocl.device, 0, NULL));
 }
 
+static bool succeeds(const char **argv, const char *log) {
+  file_path program;
+  gpu_require(process_find(argv[0], program), "gpu double: " TRANSLATOR " and " CLANG);
+  argv[0] = program;
+  int status = 0;
+  gpu_require(process_run(argv, log, &status) == IRT_OK, "gpu double: a process");
+  return status == 0;
+}
+
 bool pocl_translate(const void *spirv, size_t size, blob *bitcode, blob *log) {
-  file_path translator, folder, input, output, messages;
-  gpu_require(process_find(TRANSLATOR, translator), "gpu double: " TRANSLATOR);
+  file_path folder, input, translated, lacking, output, messages;
   gpu_require(temporary_directory_create(folder) == IRT_OK, "gpu double: a folder");
   path_format(input, "%s/in.spv", folder);
+  path_format(translated, "%s/in.bc", folder);
+  path_format(lacking, "%s/lacking.cl", folder);
   path_format(output, "%s/out.bc", folder);
   path_format(messages, "%s/log", folder);
   file_replace(input, &(blob){.data = (char *)spirv, .size = size});
-  const char *const argv[] = {translator, "-r", input, "-o", output, NULL};
-  int status = 0;
-  gpu_require(process_run(argv, messages, &status) == IRT_OK, "gpu double: " TRANSLATOR);
-  file_read(status == 0 ? output : messages, status == 0 ? bitcode : log);
+  file_replace(lacking, &(blob){.data = (char *)LACKING, .size = strlen(LACKING)});
+  const char *translate[] = {TRANSLATOR, "-r", input, "-o", translated, NULL};
+  const char *link[] = {CLANG,
+                        "-cc1",
+                        "-triple",
+                        "spir64",
+                        "-cl-std=CL2.0",
+                        "-emit-llvm-bc",
+                        "-no-opaque-pointers",
+                        "-disable-llvm-passes",
+                        "-mlink-bitcode-file",
+                        translated,
+                        lacking,
+                        "-o",
+                        output,
+                        NULL};
+  bool made = succeeds(translate, messages) && succeeds(link, messages);
+  file_read(made ? output : messages, made ? bitcode : log);
   temporary_directory_remove(folder);
-  return status == 0;
+  return made;
 }
 
 cl_program pocl_build(const blob *bitcode, blob *log) {

@@ -62,7 +62,10 @@ typedef struct levelzero_stream {
 irt_status levelzero_fail(ze_result_t error, const char *action);
 
 static inline irt_status levelzero_check(ze_result_t error, const char *action) {
-  return error == ZE_RESULT_SUCCESS ? IRT_OK : levelzero_fail(error, action);
+  if (error == ZE_RESULT_SUCCESS) return IRT_OK;
+  irt_status status = levelzero_fail(error, action);
+  if (status == IRT_OK) __builtin_unreachable();
+  return status;
 }
 
 /* device.c */

@@ -41,7 +41,7 @@ static irt_status add_pool(levelzero_context *context, bool timed) {
       context->api->zeEventPoolCreate(context->handle, &desc, 1, &device, &pool->handle);
   if (error) {
     free(pool);
-    return levelzero_fail(error, "create a pool of events");
+    return levelzero_check(error, "create a pool of events");
   }
   pool->next = context->pools[timed];
   context->pools[timed] = pool;

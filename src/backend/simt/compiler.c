@@ -145,7 +145,7 @@ irt_status simt_compile(const simt_target *target, const irt_kernel_desc *kernel
                .version = version,
                .native = version->form == IRT_FORM_SOURCE};
   irt_status status = compile_through_cache(&job, &image->code);
-  if (status == IRT_OK)
+  if (status == IRT_OK && image->code.data)
     image->symbol = (char *)memrchr(image->code.data, '\0', image->code.size) + 1;
   if (job.program) job.compiler.calls.destroy(&job.program);
   free((void *)job.options);

@@ -90,7 +90,7 @@ static simt_result enqueue_wide_fill(const simt_stream *stream, void *start, siz
 static simt_result enqueue_fill(const simt_stream *stream, void *start, size_t bytes,
                                 const simt_pattern *pattern, size_t size) {
   if (size > sizeof(uint32_t)) return enqueue_wide_fill(stream, start, bytes, pattern, size);
-  return stream->context->vendor->set(stream, start, bytes / size, pattern, size);
+  return stream->context->vendor->set(stream, start, bytes / max_size(size, 1), pattern, size);
 }
 
 irt_status simt_fill(void *handle, void *allocation, size_t offset, size_t bytes,

@@ -66,7 +66,8 @@ local CUSOLVER_GETRF = [[
   int size;
   cusolverDn{S}getrf_bufferSize(handle, m, n, copy, m, &size);
   {T} work[size];
-  cublas{S}geam(blas, CUBLAS_OP_T, CUBLAS_OP_T, m, n, &({T})1, a, ld(a), &({T})0, a, ld(a), copy, m);
+  cublas{S}geam(blas, CUBLAS_OP_T, CUBLAS_OP_T, m, n, &({T})1, a, ld(a), &({T})0, a, ld(a),
+    copy, m);
   cusolverDn{S}getrf(handle, m, n, copy, m, work, %s, info);
   cublas{S}geam(blas, CUBLAS_OP_T, CUBLAS_OP_T, n, m, &({T})1, copy, m, &({T})0, copy, m, a, ld(a))
 ]]
