@@ -59,7 +59,9 @@ describe("tuning", function()
 
   it("tries each size, settles on the fastest, and remembers it in the next process", function()
     local dir = files.temp_dir()
-    local options = { env = { IRIS_CACHE_DIR = dir .. "/cache", IRIS_ARCHS = "openmp" } }
+    -- On a busy machine a team's start would outweigh the kernel.
+    local env = { IRIS_CACHE_DIR = dir .. "/cache", IRIS_ARCHS = "openmp", IRIS_THREADS = "1" }
+    local options = { env = env }
     local first = shell.lua(SCRIPT:format(SOURCE, 21), options)
     local second = shell.lua(SCRIPT:format(SOURCE, 2), options)
     files.remove(dir)

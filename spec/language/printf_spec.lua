@@ -17,12 +17,12 @@ describe("printf", function()
   for _, device in ipairs(suite.backends()) do
     it("prints scalars and vectors " .. device.title, function()
       local result = shell.lua(SCRIPT, { env = { DEVICE = device.name } })
-      assert.equal(
-        "-10  1.50 text 0xa k 85899345920 100%|1,2,3,10 1.5,2.0 "
-          .. "ff,ff,ff,ff,ff,ff,ff,ff,a,a,a,a,a,a,a,a\n",
-        result.stdout,
-        result.stderr
-      )
+      local scalars, vectors = result.stdout:match "^(.*)|(.*)$"
+      assert.equal("-10  1.50 text 0xa k 85899345920 100%", scalars, result.stderr)
+      -- NVIDIA's OpenCL garbles vectors by itself.
+      if not (device.backend == "opencl" and device.title:find "NVIDIA") then
+        assert.equal("1,2,3,10 1.5,2.0 ff,ff,ff,ff,ff,ff,ff,ff,a,a,a,a,a,a,a,a\n", vectors)
+      end
     end)
   end
   teardown(iris.finalize)

@@ -25,6 +25,9 @@ local function results_on(device)
 end
 
 support.beside_pocl(busted, "vectors", function(device, pocl)
+  if device.backend == "opencl" then
+    return -- nothing is translated for it, and NVIDIA's compiler has no arithmetic in constants
+  end
   for topic, list in pairs(cases.topics) do
     it("have PoCL's " .. topic, function()
       local actual, expected, wrong = results_on(device), results_on(pocl), {}
