@@ -100,6 +100,15 @@ describe("a reduction", function()
     assert.equal(117, x[1])
   end)
 
+  it("is not overtaken by a commuting update that follows it", function()
+    local x, key = iris.dmem("int", 1), gate()
+    iris.host(append_digit, iris.reduce(x, "+"), 1, iris.r(key))
+    iris.host(append_digit, iris.commute(x), 2)
+    iris.poll()
+    key:release()
+    assert.equal(12, x[1])
+  end)
+
   for _, type in ipairs { "int8", "uint16", "int64", "uint64", "float", "double" } do
     it("finds the least and the most of " .. type .. ", and closes when that changes", function()
       local c_type = ({ int8 = "char", uint16 = "ushort", int64 = "long", uint64 = "ulong" })[type]

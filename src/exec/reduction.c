@@ -31,12 +31,13 @@ static void reduction_destroy(struct reduction *reduction) {
   free(reduction);
 }
 
-/* A copy goes as soon as its task is submitted, so after a failure none is combined twice. */
+/* A copy goes as soon as its task is submitted, so after a failure none is combined twice. The
+ * tasks must not commute, or they could change places with updates of another kind. */
 static irt_status combine_into(irt_dmem *view, struct reduction *reduction) {
   irt_runtime *runtime = runtime_of(view->buffer);
   for (unsigned i = 0; i < reduction->copy_count; i++) {
     if (!reduction->copies[i]) continue;
-    irt_arg args[] = {{.dmem = view, .mode = IRT_COMMUTE},
+    irt_arg args[] = {{.dmem = view, .mode = IRT_READ_WRITE},
                       {.dmem = reduction->copies[i], .mode = IRT_READ}};
     irt_command command = {.kernel = reduction->how.combine,
                            .args = args,
