@@ -46,6 +46,13 @@ local function built_in(x, operator_name)
   return kernels[machine][key], operator.identity or 0
 end
 
+---The range counts elements, so a kernel over vectors or structs of several would run past the end.
+---@param param iris.kernel.Param
+local function spans_elements(param, x)
+  local bits = tonumber(x.type:match("%d+")) or x.type == "float" and 32 or 64
+  return (param.layout and param.layout.size or param.alignment or 0) > bits / 8
+end
+
 ---@param kernel iris.Kernel
 local function check_combiner(x, kernel)
   local settings = core.kernel_settings(kernel)
@@ -53,6 +60,7 @@ local function check_combiner(x, kernel)
   local fits = #description.params == 2 and description.needs_range and not description.needs_group
   for _, param in ipairs(description.params) do
     fits = fits and param.kind == "buffer" and (param.type or x.type) == x.type
+    fits = fits and not spans_elements(param, x)
   end
   if not fits then
     local format = "iris.reduce: kernel %s must take a range and two buffers of %s, and no group"

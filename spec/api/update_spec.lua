@@ -164,6 +164,20 @@ describe("a reduction", function()
     assert.matches("takes no identity", suite.failure_of(iris.reduce, x, "+", 0))
   end)
 
+  it("refuses a kernel whose items are larger than the elements", function()
+    local function combiner(item)
+      local source = [[
+        typedef struct { float re, im; } pair;
+        __kernel void f(__global @ *into, __global const @ *from) {}]]
+      return iris.kernel((source:gsub("@", item)))
+    end
+    for _, item in ipairs { "float2", "pair" } do
+      local failure = suite.failure_of(iris.reduce, iris.dmem("float", 4), combiner(item), 0)
+      assert.matches("two buffers of float", failure)
+    end
+    iris.reduce(iris.dmem("complex64", 4), combiner "pair", 0)
+  end)
+
   it("names what is wrong with it", function()
     local x, one = iris.dmem("int", 2), kernel "one(__global int *x) {}"
     assert.matches('"%+", "min", "max"', suite.failure_of(iris.reduce, x, "*"))
