@@ -8,7 +8,7 @@ for bits in ("8 16 32 64"):gmatch("%d+") do
   TYPES["int" .. bits .. "_t"], TYPES["uint" .. bits .. "_t"] = "int" .. bits, "uint" .. bits
 end
 
-local TOKENS = { "^[%a_][%w_]*", "^%d[%d.]*[eE][-+]%w+", "^%d[%w.]*", "^'.'", "^%S" }
+local TOKENS = { "^[%a_][%w_]*", "^%.?%d[%d.]*[eE][-+]%w+", "^%.?%d[%w.]*", "^'.'", "^%S" }
 local OPERATORS =
   { { ["+"] = "ADD", ["-"] = "SUBTRACT" }, { ["*"] = "MULTIPLY", ["/"] = "DIVIDE" } }
 local MEASURES = { rows = "ROWS", cols = "COLUMNS", ld = "PITCH" }
@@ -82,7 +82,9 @@ end
 function Calls:literal(token)
   local steps, whole = self.steps, token:find("^%d+$") or token:find("^0[xX]%x+$")
   local number = tonumber(whole and token or (token:gsub("[fF]$", "")))
-  if not number or whole and (#token > 17 or number >= 2 ^ 53) then
+  if token:find("^0%d+$") then
+    steps:fail("%s would be octal in C: write it in decimal or with 0x", token)
+  elseif not number or whole and (#token > 17 or number >= 2 ^ 53) then
     steps:fail("%s is not a number that can be passed", token)
   elseif whole then
     return steps:whole(number)
@@ -166,7 +168,7 @@ function Calls:operand()
   elseif self:accept("(") then
     local type = TYPES[self:peek()] and self:closed(TYPES[self:take()])
     return type and steps:convert(self:operand(), type) or self:closed(self:expression())
-  elseif self:peek():find("^%d") then
+  elseif self:peek():find("^%.?%d") then
     return self:literal(self:take())
   elseif self:peek():find("^'.'") then
     return steps:add("CONSTANT", "int8", { number = self:take():byte(2) })
