@@ -20,6 +20,8 @@ describe("what is not translated", function()
     { "global variable count", "static int count;" },
     { "#pragma pack", "", "#pragma pack(1)" },
     { "attribute ext_vector_type", "v4 v;", "typedef int v4 __attribute__((ext_vector_type(4)));" },
+    { "attribute aligned", "loose v;", "typedef int loose __attribute__((aligned(1)));" },
+    { "no multiple of its alignment", "T v[2];", "typedef int T __attribute__((aligned(8)));" },
     { "attribute cleanup", "int v __attribute__((cleanup(f)));" },
     { "statement inside an expression", "x[0] = ({ 1; });" },
     { "nesting more than", ("{"):rep(500) .. ("}"):rep(500) },

@@ -34,6 +34,8 @@ topics.operators = {
 topics.declarations = {
   { "sizeof(Item) * 100 + sizeof(struct Packed)", 2405 },
   { "sizeof(struct Wide) * 100 + sizeof primes", 3220 },
+  { "sizeof(Point) * 10000 + sizeof(struct Path) * 100 + sizeof(struct Stop)", 124813 },
+  { "past((Point){1, 2, $3})", 3204 },
   { "primes[$4] + some_primes[$1] + BLUE", 24 },
   { "grid[$1][0] + grid[0][$2] + grid[1][$2]", 7 },
   { "sparse[$1] + sparse[$6] + sparse[$7]", 70 },

@@ -39,6 +39,9 @@ local HINTS = tables.set [[
   vec_type_hint work_group_size_hint opencl_unroll_hint fallthrough visibility
 ]]
 
+-- What `aligned` means without a number.
+local DEFAULT_ALIGNMENT = 16
+
 ---@return integer
 function Parser:constant_number()
   return integer.tonumber(constant.require(self:conditional()))
@@ -76,6 +79,8 @@ local function attribute(self, attributes)
     attributes.group = group_size(self)
   elseif name == "aligned" and self:peek().text == "(" then
     alignment(self, attributes)
+  elseif name == "aligned" then
+    attributes.aligned = math.max(DEFAULT_ALIGNMENT, attributes.aligned or 1)
   else
     attributes.unknown = attributes.unknown or not HINTS[name] and token or nil
     if self:peek().text == "(" then
@@ -394,15 +399,23 @@ function Parser:declarator(specifiers)
   return declared
 end
 
+-- Translated code has no typedefs, and the declarations that stand in can only raise an alignment.
+local function can_align(declared)
+  return problem.catch(function()
+    return declared.attributes.aligned >= select(2, types.measure(declared.type, declared.at))
+  end)
+end
+
 ---@param declared iris.kernel.Declarator
 function Parser:declare_typedef(declared)
   local type, attributes = declared.type, declared.attributes
-  if attributes.aligned or attributes.unknown then
+  if attributes.unknown or attributes.aligned and not can_align(declared) then
     local name = attributes.unknown and attributes.unknown.text or "aligned"
     type = types.opaque(("%s, with the attribute %s,"):format(declared.name, name))
   elseif type.record and type.record.name == "anonymous" then
     type.record.name = declared.name
   end
+  type = attributes.aligned and tables.merge(type, { aligned = attributes.aligned }) or type
   self.scope.symbols[declared.name] = { kind = "typedef", type = type }
 end
 

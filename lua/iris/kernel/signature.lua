@@ -41,7 +41,9 @@ local function pointer_param(name, target, at)
 end
 
 local function struct_param(name, declared, on_host)
-  local laid, failure = problem.catch(layout.of, declared.type, declared.at)
+  -- Calling conventions ignore the alignment of a typedef.
+  local type = tables.merge(declared.type, { aligned = false })
+  local laid, failure = problem.catch(layout.of, type, declared.at)
   local subject = ("passing %s by value (parameter %s)"):format(types.describe(declared.type), name)
   if failure then
     problem.mistake(failure.at or declared.at, "%s: %s", subject, failure.text)

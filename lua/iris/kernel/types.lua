@@ -14,6 +14,7 @@ local types = {}
 ---@field element? string the DMEM type that holds it, or its components
 ---@field size? integer of a scalar or a vector
 ---@field alignment? integer of either, unless that is its size
+---@field aligned? integer the greater alignment that a typedef gave it, which leaves its size
 ---@field signed? boolean
 ---@field target? iris.kernel.Type of a pointer, an array's element, or a function's result
 ---@field length? integer of an array
@@ -269,21 +270,41 @@ local function lay_out(type, at)
   return { size = round_up(size, alignment), alignment = alignment, offsets = offsets }
 end
 
----@param type iris.kernel.Type
----@param at iris.kernel.Position
----@return integer size
----@return integer alignment
-function types.measure(type, at)
+local function measure_plain(type, at)
   types.refuse_opaque(type.stored_as or type, at)
   if type.record then
     type.record.layout = type.record.layout or lay_out(type, at)
     return type.record.layout.size, type.record.layout.alignment
   elseif type.length then
     local size, alignment = types.measure(type.target, at)
+    if size % alignment ~= 0 then
+      local element = types.describe(type.target)
+      problem.unsupported(
+        at,
+        "an array of %s, whose size is no multiple of its alignment,",
+        element
+      )
+    end
     return size * type.length, alignment
   end
   local size = type.size or problem.mistake(at, "the size of %s is unknown", types.describe(type))
   return size, type.alignment or size
+end
+
+---@param type iris.kernel.Type
+---@param at iris.kernel.Position
+---@return integer size
+---@return integer alignment
+function types.measure(type, at)
+  local size, alignment = measure_plain(type, at)
+  return size, type.aligned or alignment
+end
+
+---The alignment that a typedef gave to a type, or to the elements of an array.
+---@param type iris.kernel.Type
+---@return integer?
+function types.raised_alignment(type)
+  return type.aligned or type.kind == "array" and types.raised_alignment(type.target) or nil
 end
 
 ---1 if it is not known. No memory is aligned to more than IRT_MAX_ALIGNMENT.

@@ -21,7 +21,7 @@ end
 function Writer:variable_declarator(variable)
   local type = types.without_const(variable.type)
   return self:declarator(type, self:name(variable), variable.at)
-    .. self.attributes(variable.attributes)
+    .. self.attributes(variable.attributes, variable.storage ~= "parameter" and type or nil)
 end
 
 ---Initializes a variable that is declared already.

@@ -71,13 +71,15 @@ function Writer:declarator(type, name, at)
 end
 
 ---@param attributes iris.kernel.Attributes
+---@param type? iris.kernel.Type of what is declared, if its typedef's alignment applies
 ---@return string
-function Writer.attributes(attributes)
+function Writer.attributes(attributes, type)
   if attributes.unknown then
     problem.unsupported(attributes.unknown, "the attribute %s", attributes.unknown.text)
   end
+  local aligned = math.max(attributes.aligned or 0, type and types.raised_alignment(type) or 0)
   return (attributes.packed and " __attribute__((packed))" or "")
-    .. (attributes.aligned and (" __attribute__((aligned(%d)))"):format(attributes.aligned) or "")
+    .. (aligned > 0 and (" __attribute__((aligned(%d)))"):format(aligned) or "")
 end
 
 -- Members lose their const, which the parser has enforced, so that C++ can still copy the whole.
@@ -89,8 +91,9 @@ local function define_record(self, record, definitions)
   local members = {}
   for index, member in ipairs(types.members({ kind = "record", record = record }, record.at)) do
     local type = types.without_const(member.type)
+    local is_packed = record.attributes.packed or member.attributes.packed
     members[index] = self:declarator(type, self:member_name(member.name), member.at)
-      .. self.attributes(member.attributes)
+      .. self.attributes(member.attributes, not is_packed and type or nil)
     local inner = types.innermost(type).record
     if inner then
       define_record(self, inner, definitions)

@@ -81,7 +81,7 @@ local function define_constant(self, variable)
   return ("%s %s%s = %s;\n"):format(
     self.target.constant,
     declarator,
-    self.attributes(variable.attributes),
+    self.attributes(variable.attributes, variable.type),
     value
   )
 end
