@@ -134,8 +134,10 @@ keywords["{"] = function(self)
   local block = { kind = "block" }
   self:open_scope()
   while not self:accept("}") do
+    local start = self.position
     self:attributes({})
     if self:starts_type() and self:peek(1).text ~= ":" then
+      self.position = start -- the attributes are the declaration's
       declaration(self, block)
     else
       block[#block + 1] = statement(self)

@@ -28,6 +28,17 @@ local function add_slot(self, type, name, at)
   return ("iris_item->memory->%s[iris_item->index]"):format(name)
 end
 
+-- An array's elements have only the alignment of their type, so a struct carries any other.
+local function add_variable_slot(self, variable)
+  local name = self:name(variable)
+  if not (variable.attributes.aligned or types.raised_alignment(variable.type)) then
+    return add_slot(self, variable.type, name, variable.at)
+  end
+  local member = self:variable_declarator(variable)
+  table.insert(self.fields, ("struct { %s; } %s[IRIS_SLOTS]"):format(member, name))
+  return ("iris_item->memory->%s[iris_item->index].%s"):format(name, name)
+end
+
 local function add_temporary(self, type, at)
   return add_slot(self, types.value(type), self:name({ name = "kept" }), at)
 end
@@ -189,7 +200,7 @@ local function open_variable(self, variable)
   elseif lifetime == "counter" then
     open_counter(self, variable)
   elseif lifetime == "stored" then
-    self.places[variable] = add_slot(self, variable.type, self:name(variable), variable.at)
+    self.places[variable] = add_variable_slot(self, variable)
     if variable.storage == "parameter" then
       self:emit("if (!iris_resume) %s = %s;", self.places[variable], self:name(variable))
     end
