@@ -47,6 +47,7 @@ topics.declarations = {
   { "weigh_copy((Item){.weight = $2})", 12 },
   { "bits_of($1.0f)", 0x3f800000 },
   { "via_void($7) + ahead($1)", 9 },
+  { "own_name($1)", 128 },
   { "sized(z)", 30 },
   { "jumps(-$1) + jumps($0) * 10 + jumps($5) * 100 + jumps($2) * 10000", 41210 },
   { "shadows($1)", 1007 },

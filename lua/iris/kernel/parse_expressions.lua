@@ -138,6 +138,12 @@ local function name_in_condition(self, name)
   return integer_node(name, types.long, integer.from(name.text == "true" and 1 or 0))
 end
 
+local function string_node(at, text, bytes)
+  local element = types.qualify(types.char, { const = true })
+  local type = { kind = "array", target = element, length = #bytes + 1 }
+  return nodes.make("string", at, type, { text = text, bytes = bytes })
+end
+
 local function named(self, name)
   local symbol, text = self:lookup(name.text), name.text
   local kind = symbol and symbol.kind or "unknown"
@@ -151,6 +157,8 @@ local function named(self, name)
     return (text == "printf" and printf_call or builtin_call)(self, name)
   elseif NAMED_CONSTANTS[text] then
     return integer_node(name, types.int, integer.from(NAMED_CONSTANTS[text]))
+  elseif text == "__func__" and self.current then
+    return string_node(name, '"' .. self.current.name .. '"', { self.current.name:byte(1, -1) })
   end
   self:reject_name(name)
 end
@@ -181,9 +189,7 @@ local function string_literal(self)
       bytes[#bytes + 1] = byte
     end
   end
-  local element = types.qualify(types.char, { const = true })
-  local type = { kind = "array", target = element, length = #bytes + 1 }
-  return nodes.make("string", at, type, { text = table.concat(texts, " "), bytes = bytes })
+  return string_node(at, table.concat(texts, " "), bytes)
 end
 
 local function primary(self)

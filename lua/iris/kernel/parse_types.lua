@@ -36,7 +36,7 @@ local ATTRIBUTE_WORDS = tables.set [[
 ]]
 local HINTS = tables.set [[
   always_inline noinline unused used const pure nothrow hot cold convergent noduplicate
-  vec_type_hint work_group_size_hint opencl_unroll_hint fallthrough visibility
+  vec_type_hint work_group_size_hint opencl_unroll_hint fallthrough visibility endian
 ]]
 
 -- What `aligned` means without a number.
