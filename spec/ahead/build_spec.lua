@@ -111,7 +111,8 @@ describe("iris build", function()
   before_each(function()
     dir = support.folder_with {
       ["k.cl"] = "__kernel void k(__global int *x) { x[0] = 1; }",
-      ["image.cl"] = "__kernel void other(__global int *x) { read_imagei(0, 0, 0); }",
+      ["image.cl"] = "__kernel void other(__global int *x) { read_imagei(0, 0, 0); }"
+        .. "__kernel void filter(__read_only image2d_t picture) {}",
       ["wrong.cl"] = "__kernel void k(__global int *x) {\n  x[0] = y;\n}",
       ["k.c"] = [[
         #include <iris/iris_openmp.h>
@@ -151,6 +152,7 @@ describe("iris build", function()
     local result = support.build(dir, "k.cl image.cl -t host")
     assert.matches("other %(image.cl%): source only", succeeds(result))
     assert.matches("other is not built for host: image.cl:1: .* not supported", result.stderr)
+    assert.matches("filter is not built: image.cl:1: passing image2d_t", result.stderr)
   end)
 
   for words, message in pairs {

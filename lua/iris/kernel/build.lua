@@ -46,24 +46,30 @@ local function read_source(path, defines)
 end
 
 -- C has no word for a kernel, so it must have IRIS's form or be named.
-local function is_kernel(fn, backend)
-  local host_signature = backend == "openmp" and problem.catch(signature.of, fn, true)
-  return backend ~= "openmp" or host_signature and host_signature.takes_range
+local function can_launch(fn, backend, note)
+  local found, failure = problem.catch(signature.of, fn, backend == "openmp")
+  if backend == "openmp" then
+    return found and found.takes_range
+  elseif failure then
+    note(("%s is not built: %s"):format(fn.name, tostring(failure)))
+  end
+  return found ~= nil
 end
 
 ---@param origins iris.kernel.Origin[]
-local function all_kernel_names(origins)
+---@param note fun(message: string)
+local function all_kernel_names(origins, note)
   local names = {}
   for _, found in ipairs(origins) do
     if found.unit.parser.unread_kernel then
       error(found.unit.parser.unread_kernel)
     end
     for _, fn in ipairs(found.unit:kernels()) do
-      names[fn.name] = is_kernel(fn, found.backend) or names[fn.name]
+      names[fn.name] = can_launch(fn, found.backend, note) or names[fn.name]
     end
   end
   return next(names) and tables.sorted_keys(names)
-    or problem.misuse("the files define no kernel; name a plain C function with --kernel")
+    or problem.misuse("the files define no kernel to build; name a plain C function with --kernel")
 end
 
 -- Lists the kernel in each source that has it. Returns their origins, whose `prebuilt` is stored.
@@ -116,7 +122,8 @@ local function build(order)
   end)
   -- From the stored text, so that what is compiled is what a later reader will see.
   local origins, served = tables.map(sources, archived.origin_of), {}
-  for _, name in ipairs(order.kernels[1] and order.kernels or all_kernel_names(origins)) do
+  local names = order.kernels[1] and order.kernels or all_kernel_names(origins, order.note)
+  for _, name in ipairs(names) do
     local having = enter_kernel(name, sources, origins)
     for _, target in ipairs(order.targets) do
       served[target] = compile(order, name, having, target) or served[target]
