@@ -10,6 +10,7 @@ local PROGRAMS = {
   scan = { range = 64, group = 32 },
   fft = { range = 64 },
   histogram = { range = 64, group = 16 },
+  bodies = { range = 32, group = 16 },
   walk = { range = 64, offset = 1000 },
 }
 

@@ -6,7 +6,15 @@
 local templates = {}
 
 -- iris_range is irt_range, from <iris/runtime.h>.
+--
+-- GCC 12's loop distribution can move the read of a member ahead of the copy of its struct. Clang
+-- refuses the options that turn it off, hence a pragma. That resets other options before GCC 12, so
+-- it repeats them.
 templates.prelude = [[
+#if defined __GNUC__ && !defined __clang__
+#pragma GCC optimize("no-tree-loop-distribution", "no-tree-loop-distribute-patterns")
+#pragma GCC optimize("no-math-errno", "no-trapping-math", "no-strict-aliasing")
+#endif
 typedef _Bool bool;
 typedef unsigned long iris_size;
 struct iris_range { unsigned dims; iris_size size[3], offset[3], group[3]; };
