@@ -2,6 +2,7 @@
 
 #include "base/thread.h"
 #include "exec/flow.h"
+#include "sched/predict.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -14,15 +15,17 @@ static const float LIBRARY_SPIN_SECONDS = 25e-3F;
 
 /* ---- Leasing cores; all under the lock ---- */
 
-static float core_seconds(const struct job *job) {
-  return job->is.predicted * (float)job->is.weight;
+/* On one core. Only calls of a library count, since only they make up for its threads' spinning. */
+static float library_seconds(const struct job *job) {
+  if (job->is.weight <= 1 || !job_variant(job)->traits.all_or_one) return 0;
+  return predict_on_one_core(job);
 }
 
 /* A short job gets the team only after a stretch in which no job had company. A long one waits to
  * be alone, unless there is work for over half of the cores without its team. */
 static unsigned all_or_one(const struct host_pool *pool, const struct job *job, unsigned rivals) {
   float stretch = rivals || pool->running ? 0 : pool->lone_seconds;
-  if (stretch + core_seconds(job) < LIBRARY_SPIN_SECONDS) return 1;
+  if (stretch + library_seconds(job) < LIBRARY_SPIN_SECONDS) return 1;
   if (2 * (rivals + 1 + pool->running) > pool->cores) return 1;
   return pool->running ? 0 : pool->cores;
 }
@@ -32,7 +35,7 @@ static unsigned all_or_one(const struct host_pool *pool, const struct job *job, 
 static unsigned cores_for(const struct host_pool *pool, const struct job *job, unsigned rivals) {
   unsigned free_cores = PEEK(pool->free_cores);
   if (!free_cores || job->is.weight <= 1) return free_cores > 0;
-  const irt_program_traits *traits = &job->is.kernel->variants[job->is.device->hardware].traits;
+  const irt_program_traits *traits = &job_variant(job)->traits;
   if (!traits->threaded) return 1;
   if (traits->all_or_one) return all_or_one(pool, job, rivals);
   if (2 * free_cores < pool->cores / (rivals + 1 + pool->running)) return 0;
@@ -47,7 +50,7 @@ static bool try_lease(struct host_pool *pool, struct shift *shift, struct job *j
   shift->cores = job->is.cores = cores_for(pool, job, rivals);
   if (!shift->cores) return false;
   POKE(pool->free_cores, PEEK(pool->free_cores) - shift->cores);
-  pool->lone_seconds = rivals || pool->running ? 0 : pool->lone_seconds + core_seconds(job);
+  pool->lone_seconds = rivals || pool->running ? 0 : pool->lone_seconds + library_seconds(job);
   pool->running++;
   return true;
 }

@@ -20,7 +20,7 @@ struct host_pool {
   unsigned searching; /* workers that are awake and have no job */
   unsigned sleeping;
   unsigned spawned, stillborn;
-  float lone_seconds; /* of work since two jobs last ran or were ready together */
+  float lone_seconds; /* in libraries, since two jobs last ran or were ready together */
   bool stopping;
 
   alignas(CACHE_LINE) atomic_bool takeable; /* the first ready job could start now */

@@ -142,6 +142,13 @@ struct prediction predict(const struct machine *machine, const struct job *job,
                              .cores = may_use_team(job, device) ? device->cores : 1};
 }
 
+/* A team's time on a short kernel is mostly its start, and would make the kernel look long. */
+float predict_on_one_core(const struct job *job) {
+  const struct model_entry *entry = model_find(job_model(job), &job->is.workload);
+  if (entry && PEEK(entry->timings[NARROW].samples)) return PEEK(entry->timings[NARROW].seconds);
+  return job->is.predicted * (float)job->is.weight;
+}
+
 /* ---- Transfers ---- */
 
 size_t predict_missing_bytes(const struct job *job, const struct device *device) {

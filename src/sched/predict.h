@@ -15,6 +15,9 @@ struct prediction {
 struct prediction predict(const struct machine *machine, const struct job *job,
                           const struct device *device);
 
+/* For a kernel that is placed on the host, by what is known now. */
+float predict_on_one_core(const struct job *job);
+
 /* On the host: handing the kernel to another thread would cost more than running it. */
 static inline bool prediction_is_brief(struct prediction prediction) {
   return prediction.samples >= MODEL_WINDOW && prediction.cores == 1 &&
