@@ -100,7 +100,7 @@ static irt_param engine_param(lua_State *L, int descriptions, const struct progr
   if (param->kind == IRT_PARAM_STRUCT) {
     made.size = param->layout->size;
     read_members(L, &made);
-  } else if (param->kind != IRT_PARAM_BUFFER && param->kind != IRT_PARAM_SCRATCH) {
+  } else if (param->type && param->kind != IRT_PARAM_SCRATCH) {
     made.size = param->type->size;
   }
   lua_pop(L, 1);

@@ -143,9 +143,12 @@ static irt_launch_arg launch_arg(const struct job *job, struct operand *operand)
                           view->bytes};
 }
 
-static irt_shape shape_of(const struct job *job, const struct operand *operand) {
+static irt_shape shape_of(const struct job *job, unsigned index) {
+  const struct operand *operand = &job->operands.items[index];
   const struct box *box = &operand->view->box;
-  if (box->rank < 2) return (irt_shape){box_volume(box), 1, 1};
+  size_t element = job->is.kernel->desc->params[index].size;
+  if (box->rank < 2)
+    return (irt_shape){element ? operand->view->bytes / element : box_volume(box), 1, 1};
   unsigned last = box->rank - 1;
   const struct replica *replica = job->operands.items[operand->first].replica;
   irt_shape shape = {.rows = 1, .columns = box_extent(box, last)};
@@ -156,8 +159,8 @@ static irt_shape shape_of(const struct job *job, const struct operand *operand) 
 }
 
 static const irt_shape *find_shapes(const struct job *job, irt_shape *shapes) {
-  for (unsigned i = 0; i < job->operands.count; i++)
-    if (job->operands.items[i].view) shapes[i] = shape_of(job, &job->operands.items[i]);
+  for (unsigned i = 0; i < job->is.kernel->desc->param_count; i++)
+    if (job->operands.items[i].view) shapes[i] = shape_of(job, i);
   return shapes;
 }
 

@@ -205,7 +205,7 @@ typedef struct irt_member {
 typedef struct irt_param {
   const char *name; /* for messages */
   irt_param_kind kind;
-  size_t size; /* bytes of a scalar */
+  size_t size; /* bytes of a scalar, or of a buffer's elements; 0 leaves those to the DMEM */
 
   /* Of a struct, or of what a buffer holds if that is more than its elements need: a view that
    * starts elsewhere is then given to the kernel as a copy. */
