@@ -97,7 +97,7 @@ static irt_param engine_param(lua_State *L, int descriptions, const struct progr
   luaL_checkstack(L, LUA_MINSTACK, "a kernel's structs");
   push_item(L, descriptions, index + 1);
   made.alignment = (size_t)integer_field(L, -1, "alignment");
-  if (param->kind == IRT_PARAM_STRUCT) {
+  if (param->kind == IRT_PARAM_STRUCT && param->layout) {
     made.size = param->layout->size;
     read_members(L, &made);
   } else if (param->type && param->kind != IRT_PARAM_SCRATCH) {

@@ -8,7 +8,7 @@
 
 /* Of the LLVM that Debian 12's PoCL is built on. */
 #define TRANSLATOR "llvm-spirv-15"
-#define CLANG "clang-15"
+#define CLANG "/usr/bin/clang-15" /* a test takes it off PATH */
 
 /* The built-in functions that this PoCL lacks under their SPIR names. Its copies by a work-group
  * are over when they return. */

@@ -161,7 +161,7 @@ irt_status simt_compile_ahead(const simt_vendor *vendor, const irt_backend_confi
   simt_target target = {.vendor = vendor, .arch = built->target, .cache_dir = config->cache_dir};
   simt_image image = {0};
   irt_status status = simt_compile(&target, kernel, version, &image);
-  char *symbol = status == IRT_OK ? strdup(image.symbol) : NULL;
+  char *symbol = image.symbol ? strdup(image.symbol) : NULL;
   if (!symbol) {
     blob_free(&image.code);
     return status == IRT_OK ? out_of_memory() : status;
