@@ -30,8 +30,21 @@ static int push_where(lua_State *L) {
   return 1;
 }
 
+static int do_nothing(lua_State *L) {
+  (void)L;
+  return 0;
+}
+
+/* A wait may have run host tasks on their own coroutine. Older LuaJITs take that for
+ * the running one until a call returns, and an error would leave its traces on the wrong stack. */
+static void resume_on(lua_State *L) {
+  lua_pushcfunction(L, do_nothing);
+  lua_call(L, 0, 0);
+}
+
 static _Noreturn void raise_text(lua_State *L, const char *text) {
   lua_pushstring(L, text);
+  resume_on(L);
   push_where(L);
   lua_insert(L, -2);
   lua_concat(L, 2);

@@ -1,5 +1,6 @@
 -- Lua functions as tasks.
 local iris = require "iris"
+local shell = require "spec.support.shell"
 local support = require "spec.api.support"
 
 local raises = support.raises
@@ -23,6 +24,27 @@ end)
 teardown(iris.finalize)
 
 describe("a host task", function()
+  it("that fails leaves LuaJIT's compiled loops on the script's own stack", function()
+    local result = shell.lua [[
+      local iris = require "iris"
+      iris.init { archs = "openmp" }
+      local function count(n)
+        local total = 0
+        for i = 1, n do total = total + i % 7 end
+        return total
+      end
+      count(1000)
+      for round = 1, 20 do
+        local task = iris.host(error, "no")
+        local succeeded, message = pcall(task.wait, task)
+        local total = count(round + 100)
+        assert(not succeeded and message:find "no" and total > 0)
+        collectgarbage()
+      end
+      print "survived"]]
+    assert.equal("survived\n", result.stdout, result.stderr)
+  end)
+
   it("gets its arguments as they were given, without marks", function()
     local got, list = nil, {}
     local function note(...)
