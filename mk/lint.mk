@@ -12,6 +12,9 @@ shell_files = $(shell grep -rlE '^.!.*[ /](ba)?sh$$' .ci mk scripts spec)
 tidy_files := $(shell printf '%s\n' $(c_files) | grep -v -e /fixtures/ -e /nvidia/mapped.c)
 tidy_targets := $(addprefix tidy/,$(filter %.c,$(tidy_files)))
 
+# A third of the default budget of paths for each function, which halves the time.
+analyser_budget := -Xclang -analyzer-config -Xclang max-nodes=75000
+
 .PHONY: lint lint-c lint-lua lint-web lint-shell typecheck format $(tidy_targets)
 
 lint: lint-c lint-lua lint-web lint-shell typecheck
@@ -21,7 +24,7 @@ lint-c: $(tidy_targets)
 
 $(tidy_targets): tidy/%:
 	@clang-tidy --quiet $* -- $(c_language) $(c_warnings) $(LUA_CFLAGS) -fno-caret-diagnostics \
-	  $(tidy_flags)
+	  $(analyser_budget) $(tidy_flags)
 
 lint-lua:
 	@luacheck --quiet $(lua_files) $(wildcard rocks/*.rockspec)

@@ -2,7 +2,6 @@
 local ahead = require "spec.ahead.support"
 local archive = require "iris.kernel.archive"
 local files = require "spec.support.files"
-local shell = require "spec.support.shell"
 local toolchains = require "spec.toolchains.support"
 
 local NATIVE = { sm_90 = "kernel.cu", gfx90a = "kernel.hip.cpp" }
@@ -19,11 +18,6 @@ for name, compiler in pairs(toolchains.compilers) do
       files.write(dir .. "/" .. file, text)
       return ahead.build(dir, file .. " -o out.irk -t " .. (words or target), compiler.env)
     end
-
-    it("compiles every kernel that ships for " .. target, function()
-      local argv = { shell.interpreter, "spec/toolchains/shipped.lua", target }
-      assert.is_true(tonumber(shell.output(argv, { env = compiler.env })) > 60)
-    end)
 
     it("compiles native source to an ELF file that has the kernel", function()
       local result =

@@ -1,13 +1,14 @@
--- Usage: lua spec/toolchains/shipped.lua TARGET
+-- Usage: lua spec/toolchains/shipped.lua TARGET shipped|language
 --
--- Compiles every kernel that ships, and those of the language's specs. Prints how many.
+-- Compiles every kernel that ships, or those of the language's specs. Prints how many.
 package.path = "./?.lua;" .. package.path
 local build = require "iris.kernel.build"
 local files = require "spec.support.files"
 local linalg = require "iris.linalg.routines.portable"
 local shell = require "spec.support.shell"
 
-local target, dir, count = ..., files.temp_dir(), 0
+local target, set = ...
+local dir, count, sets = files.temp_dir(), 0, {}
 
 local function compile(path, defines)
   local order =
@@ -19,42 +20,47 @@ local function compile_text(text, defines)
   compile(files.write(dir .. "/kernel.cl", text), defines)
 end
 
-for routine in
-  ("gemm syrk trsm add axpy dot sum potrf getrf getrf_unpivoted laswp diagonal"):gmatch("%S+")
-do
-  for element, flag in pairs { float = "0", double = "1" } do
-    local defines = { T = element }
-    for name in ("INDIRECT TRANSPOSE_A TRANSPOSE_B TRANSPOSE UPPER RIGHT UNIT"):gmatch("%S+") do
-      defines[name] = (name ~= "RIGHT" or routine == "trsm") and flag or nil
+function sets.shipped()
+  for routine in
+    ("gemm syrk trsm add axpy dot sum potrf getrf getrf_unpivoted laswp diagonal"):gmatch("%S+")
+  do
+    for element, flag in pairs { float = "0", double = "1" } do
+      local defines = { T = element }
+      for name in ("INDIRECT TRANSPOSE_A TRANSPOSE_B TRANSPOSE UPPER RIGHT UNIT"):gmatch("%S+") do
+        defines[name] = (name ~= "RIGHT" or routine == "trsm") and flag or nil
+      end
+      compile_text(linalg.source(routine), defines)
     end
-    compile_text(linalg.source(routine), defines)
   end
-end
 
-for path in shell.output({ "grep", "-rl", "kernel void", "scripts" }):gmatch("[^\n]+") do
-  local text = files.read(path)
-  if path:find("%.cl$") then
-    compile(path)
-  else
-    for source in text:gmatch("%[%[(.-)%]%]") do
-      if source:find("kernel void") then
-        compile_text(source, { MODULUS = "7" })
+  for path in shell.output({ "grep", "-rl", "kernel void", "scripts" }):gmatch("[^\n]+") do
+    local text = files.read(path)
+    if path:find("%.cl$") then
+      compile(path)
+    else
+      for source in text:gmatch("%[%[(.-)%]%]") do
+        if source:find("kernel void") then
+          compile_text(source, { MODULUS = "7" })
+        end
       end
     end
   end
+
+  local combining = files.read("lua/iris/reduce.lua"):match("%[%[(.-)%]%]")
+  compile_text(combining:format("reduce_min", "long", "long", "min(into[i], from[i])"))
 end
 
-local combining = files.read("lua/iris/reduce.lua"):match("%[%[(.-)%]%]")
-compile_text(combining:format("reduce_min", "long", "long", "min(into[i], from[i])"))
-
-compile("spec/conformance/fixtures/portable.cl")
-compile("spec/language/fixtures/groups.cl")
-compile("spec/language/fixtures/programs.cl", { TILE = "8" })
-for _, cases in ipairs { "expressions", "vector_cases" } do
-  local here = shell.output({ "pwd" }):gsub("\n", "/")
-  compile_text((require("spec.language." .. cases).source:gsub('#include "', "%0" .. here)))
+function sets.language()
+  compile("spec/conformance/fixtures/portable.cl")
+  compile("spec/language/fixtures/groups.cl")
+  compile("spec/language/fixtures/programs.cl", { TILE = "8" })
+  for _, cases in ipairs { "expressions", "vector_cases" } do
+    local here = shell.output({ "pwd" }):gsub("\n", "/")
+    compile_text((require("spec.language." .. cases).source:gsub('#include "', "%0" .. here)))
+  end
+  compile_text [[kernel void say(float4 x) { printf("%v4hlf %s %d\n", x, "and", 1); }]]
 end
-compile_text [[kernel void say(float4 x) { printf("%v4hlf %s %d\n", x, "and", 1); }]]
 
+sets[set]()
 files.remove(dir)
 print(count)
