@@ -3,7 +3,7 @@
 local bench = require "scripts.bench.ours.bench"
 local iris = require "iris"
 
-local SAMPLES, SIDE_STEP, TUNING_LAUNCHES = 5, 64, 48
+local SAMPLES, SIDE_STEP, TRIALS = 5, 64, 10
 local GROUP, TILE, FACTOR, UNWRITTEN = 256, 16, 2, -1
 local SIDES = { openmp = { 4096, product = 768 }, cuda = { 16384, product = 4096 } }
 
@@ -55,16 +55,16 @@ local function measure(name)
   local out, x, y = iris.dmem("float", n), iris.dmem("float", n), iris.dmem("float", n)
   prepare(n, out, x, y)
   local amount = work.launch(timed, side, out, x, y)
-  for _ = 2, work.group == "tune" and TUNING_LAUNCHES or 1 do
-    work.launch(timed, side, out, x, y)
+  local function sample()
+    for _ = 1, work.calls do
+      work.launch(timed, side, out, x, y)
+    end
+  end
+  for _ = 1, work.group == "tune" and TRIALS or 0 do
+    bench.time(sample)
   end
   for _ = 1, SAMPLES do
-    local seconds = bench.time(function()
-      for _ = 1, work.calls do
-        work.launch(timed, side, out, x, y)
-      end
-    end)
-    bench.sample(name, amount * work.calls / seconds / 1e9)
+    bench.sample(name, amount * work.calls / bench.time(sample) / 1e9)
   end
 
   local count, wrong = n / (work.inputs_per_result or 1), iris.dmem("uint32", 1)
