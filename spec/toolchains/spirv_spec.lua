@@ -11,7 +11,9 @@ local NEW_POCL =
 local function level_zero(loader_folder)
   return {
     IRIS_ARCHS = "levelzero",
-    LD_PRELOAD = loader_folder and loader_folder .. "/libze_loader.so.1",
+    -- The programs that the double starts inherit this, so it brings its own C++ library.
+    LD_PRELOAD = loader_folder
+      and ("@/libstdc++.so.6:@/libze_loader.so.1"):gsub("@", { ["@"] = loader_folder }),
     ZE_ENABLE_ALT_DRIVERS = toolchains.doubles .. "/libze_double.so",
     ZE_ENABLE_VALIDATION_LAYER = "1",
     ZE_ENABLE_PARAMETER_VALIDATION = "1",
