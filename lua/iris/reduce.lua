@@ -49,8 +49,8 @@ end
 ---The range counts elements, so a kernel over vectors or structs of several would run past the end.
 ---@param param iris.kernel.Param
 local function spans_elements(param, x)
-  local bits = tonumber(x.type:match("%d+")) or x.type == "float" and 32 or 64
-  return (param.layout and param.layout.size or param.alignment or 0) > bits / 8
+  local types = require "iris.kernel.types" -- the front end is loaded only once there is a kernel
+  return (param.layout and param.layout.size or param.alignment or 0) > types.element_size(x.type)
 end
 
 ---@param kernel iris.Kernel

@@ -40,7 +40,7 @@ static void let_one_in(struct agenda *agenda, struct gate *gate) {
  * the poller, and the submitter goes on. */
 static bool is_for_poller(const struct gate *gate, const struct job *job) {
   return PEEK(gate->admitted) >= ALWAYS_ADMITTED && job->is.kernel &&
-         job->is.kernel->variants[job->is.device->hardware].version->form == IRT_FORM_CALLS;
+         job_variant(job)->version->form == IRT_FORM_CALLS;
 }
 
 bool gate_admit(struct job *job) {

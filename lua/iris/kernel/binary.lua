@@ -1,5 +1,6 @@
 -- What can be learnt from a compiled kernel without loading it.
 local problem = require "iris.kernel.problem"
+local types = require "iris.kernel.types"
 
 local binary = {}
 
@@ -58,8 +59,7 @@ local function param_bits(param)
   if param.kind == "struct" then
     return 8 * param.layout.size
   end
-  local bits = { float = 32, double = 64, bool = 8 }
-  return param.kind == "scalar" and (bits[param.type] or tonumber(param.type:match("%d+"))) or 64
+  return param.kind == "scalar" and 8 * types.element_size(param.type) or 64
 end
 
 ---PTX does not tell a pointer from a number, but it does give the size of each parameter.

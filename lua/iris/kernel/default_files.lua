@@ -16,15 +16,10 @@ local DEFAULTS = {
   { "openmp", "OPENMP", source = "kernel.openmp.h", binary = "kernel.openmp.so" },
 }
 
-local function setting(name)
-  local value = os.getenv(name)
-  return value ~= "" and value or nil
-end
-
 -- Returns the path, if the file exists or the user named it; and whether the user did.
 local function locate(variable, name)
-  local chosen = name and setting(variable)
-  local path = name and files.join(setting("IRIS_KERNEL_DIR") or "", chosen or name)
+  local chosen = name and files.setting(variable)
+  local path = name and files.join(files.setting("IRIS_KERNEL_DIR") or "", chosen or name)
   return path and (chosen or files.exists(path)) and path or nil, chosen
 end
 
@@ -59,7 +54,7 @@ return function(request)
     names[#names + 1] = default.binary
   end
   if not origins[1] then
-    local directory = setting("IRIS_KERNEL_DIR") or "the working directory"
+    local directory = files.setting("IRIS_KERNEL_DIR") or "the working directory"
     local format = "no source was given, and %s has none of %s"
     problem.misuse(format, directory, table.concat(names, ", "))
   end

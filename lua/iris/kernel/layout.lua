@@ -27,17 +27,11 @@ local MOST_BYTES_COMPARED = 4096
 
 local lay_out
 
-local function check_attributes(attributes)
-  if attributes.unknown then
-    problem.unsupported(attributes.unknown, "the attribute %s", attributes.unknown.text)
-  end
-end
-
 local function fields_of(type, at, tally)
   local record, fields = type.record, {}
-  check_attributes(record.attributes)
+  problem.check_attributes(record.attributes)
   for index, member in ipairs(types.members(type, at)) do
-    check_attributes(member.attributes)
+    problem.check_attributes(member.attributes)
     tally.fields = tally.fields + 1
     if tally.fields > MOST_FIELDS then
       problem.unsupported(at, "a type of more than %d fields", MOST_FIELDS)
@@ -63,8 +57,8 @@ function lay_out(type, at, tally)
   if type.kind == "array" then
     laid.count, laid.item = type.length, lay_out(type.target, at, tally)
   elseif type.kind == "vector" then
-    laid.name, laid.count = type.name, tonumber(type.name:match("%d+$"))
-    laid.item = scalar(type.element, math.floor(size / (laid.count == 3 and 4 or laid.count)))
+    laid.name, laid.count = type.name, type.width
+    laid.item = scalar(type.element, type.component.size)
   elseif type.record and type.element then
     local members = type.record.members
     laid.name, laid.count = type.record.name, #members

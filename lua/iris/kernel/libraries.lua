@@ -1,4 +1,5 @@
 -- Shared libraries that kernels call: the ones known by name, and finding their files.
+local files = require "iris.kernel.files"
 local problem = require "iris.kernel.problem"
 local tables = require "iris.kernel.tables"
 
@@ -23,26 +24,22 @@ local KEYS = {
   constants = "table",
 }
 
-local function setting(name)
-  local value = os.getenv(name)
-  return value ~= "" and value or nil
-end
-
 -- Each name on the system's library path, and then under each root that is not empty.
 local function under_roots(roots, names)
-  local files = tables.merge(names)
+  local paths = tables.merge(names)
   for _, root in ipairs(roots) do
     for _, name in ipairs(root ~= "" and names or {}) do
-      files[#files + 1] = root .. "/lib64/" .. name
-      files[#files + 1] = root .. "/lib/" .. name
+      paths[#paths + 1] = root .. "/lib64/" .. name
+      paths[#paths + 1] = root .. "/lib/" .. name
     end
   end
-  return files
+  return paths
 end
 
 -- The places where the back ends look for NVRTC and for HIP's runtime.
-local CUDA_ROOTS = { setting("CUDA_HOME") or "", setting("CUDA_PATH") or "", "/usr/local/cuda" }
-local ROCM_ROOTS = { setting("ROCM_PATH") or "", "/opt/rocm" }
+local CUDA_ROOTS =
+  { files.setting("CUDA_HOME") or "", files.setting("CUDA_PATH") or "", "/usr/local/cuda" }
+local ROCM_ROOTS = { files.setting("ROCM_PATH") or "", "/opt/rocm" }
 
 -- Each line has the first value, and then names for it and those that follow.
 local function enumerations(prefix, text)
@@ -143,7 +140,7 @@ KNOWN.clblast = {
 
 -- A variable replaces a known library's files.
 local function known(name)
-  local library, chosen = tables.merge(KNOWN[name]), setting("IRIS_LIBRARY_" .. name:upper())
+  local library, chosen = tables.merge(KNOWN[name]), files.setting("IRIS_LIBRARY_" .. name:upper())
   for index = chosen and #library or 0, 1, -1 do
     library[index] = index == 1 and chosen or nil
   end

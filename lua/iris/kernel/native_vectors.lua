@@ -2,7 +2,7 @@
 local types = require "iris.kernel.types"
 
 local COMPONENTS = { longlong = types.long, ulonglong = types.ulong }
-for name in ("char uchar short ushort int uint long ulong float double"):gmatch("%S+") do
+for _, name in ipairs(types.COMPONENTS) do
   COMPONENTS[name] = types[name]
 end
 

@@ -271,9 +271,9 @@ function Parser:define(fn, at)
     return
   elseif fn.variables then
     problem.unsupported(at, "the recursion of %s", fn.name)
-  elseif fn.attributes.unknown then
-    problem.unsupported(fn.attributes.unknown, "the attribute %s", fn.attributes.unknown.text)
-  elseif not fn.first then
+  end
+  problem.check_attributes(fn.attributes)
+  if not fn.first then
     problem.unsupported(at, "the function %s, which has no body,", fn.name)
   elseif fn.overloaded or fn.type.variadic then
     local sort = fn.overloaded and "overloaded" or "variadic"

@@ -136,13 +136,17 @@ local function add_member(record, members, member)
   record.by_name[member.name] = #members
 end
 
-local function record_members(self, record)
-  local members = {}
+function Parser:refuse_pragma_pack()
   for _, pragma in ipairs(self.pragmas) do
     if pragma.text:find("^pack%f[^%w_]") then
       problem.unsupported(pragma, "#pragma pack")
     end
   end
+end
+
+local function record_members(self, record)
+  local members = {}
+  self:refuse_pragma_pack()
   self:expect("{")
   while not self:accept("}") do
     local specifiers = self:nested(self.specifiers)

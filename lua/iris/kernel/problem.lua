@@ -48,4 +48,12 @@ function problem.catch(action, ...)
   return nil, result
 end
 
+---Raises if one of the attributes is not known, since it may change what the code means.
+---@param attributes iris.kernel.Attributes
+function problem.check_attributes(attributes)
+  if attributes.unknown then
+    problem.unsupported(attributes.unknown, "the attribute %s", attributes.unknown.text)
+  end
+end
+
 return problem

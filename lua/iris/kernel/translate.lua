@@ -14,9 +14,6 @@ local TARGETS = {
 local function read_pragmas(pragmas)
   local contracts = true
   for _, pragma in ipairs(pragmas) do
-    if pragma.text:find("^pack%f[^%w_]") then
-      problem.unsupported(pragma, "#pragma pack")
-    end
     contracts = contracts and pragma.text ~= "OPENCL FP_CONTRACT OFF"
   end
   return contracts
@@ -46,6 +43,7 @@ return function(unit, kernel)
   local entry = "iris_kernel_" .. Writer.ascii(kernel.name)
   local functions, unparsed
   local function generate(backend)
+    unit.parser:refuse_pragma_pack()
     local contracts = read_pragmas(unit.parser.pragmas)
     local code, options = TARGETS[backend](functions, {
       backend = backend,

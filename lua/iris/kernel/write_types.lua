@@ -74,9 +74,7 @@ end
 ---@param type? iris.kernel.Type of what is declared, if its typedef's alignment applies
 ---@return string
 function Writer.attributes(attributes, type)
-  if attributes.unknown then
-    problem.unsupported(attributes.unknown, "the attribute %s", attributes.unknown.text)
-  end
+  problem.check_attributes(attributes)
   local aligned = math.max(attributes.aligned or 0, type and types.raised_alignment(type) or 0)
   return (attributes.packed and " __attribute__((packed))" or "")
     .. (aligned > 0 and (" __attribute__((aligned(%d)))"):format(aligned) or "")

@@ -40,7 +40,7 @@ end
 ---@param shape integer[]
 ---@return integer[]
 local function default_size(call, shape)
-  local room, size = tile_size.elementwise(call, 1), {}
+  local room, size = tile_size.elementwise(call), {}
   for axis = #shape, 1, -1 do
     size[axis] = math.min(shape[axis], room)
     room = math.floor(room / size[axis])

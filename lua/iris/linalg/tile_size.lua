@@ -21,8 +21,7 @@ local RULES = {
 
 local GPU_BACKENDS = { cuda = true, hip = true }
 
--- By the number of dimensions: 2^24 elements.
-local ELEMENTWISE_SIDES = { 2 ^ 24, 2 ^ 12, 2 ^ 8 }
+local ELEMENTWISE_ELEMENTS = 2 ^ 24
 
 local ALIGNMENT = 64
 
@@ -69,10 +68,9 @@ function tile_size.strip(call, rows)
 end
 
 ---@param call iris.linalg.Call
----@param rank integer
----@return integer
-function tile_size.elementwise(call, rank)
-  return settle(call, ELEMENTWISE_SIDES[rank], (call:capacity() / RESIDENT_TILES) ^ (1 / rank))
+---@return integer elements in a tile of any shape
+function tile_size.elementwise(call)
+  return settle(call, ELEMENTWISE_ELEMENTS, call:capacity() / RESIDENT_TILES)
 end
 
 return tile_size
