@@ -26,6 +26,21 @@ describe("the HIP back end", function()
     end)
   end
 
+  it("multiplies through hipBLAS's interface", function()
+    local dir = files.temp_dir()
+    local library, source = dir .. "/libhipblas.so", "spec/backend/fixtures/hipblas.c"
+    shell.output { "cc", "-shared", "-fPIC", "-o", library, source, "-ldl" }
+    local script = [[
+      local linalg = require "iris.linalg"
+      local A = iris.dmem("double", { 2, 3 }, { 1, 2, 3, 4, 5, 6 })
+      local B, C = iris.dmem("double", { 1, 3 }, { 1, 10, 100 }), iris.dmem("double", { 2, 1 }, 1)
+      linalg.gemm(C, A, B, { transpose_b = true, alpha = 2, beta = 3 })
+      io.write(("%g %g"):format(C[1], C[2]))]]
+    local result = run(7, script, { IRIS_LIBRARY_HIPBLAS = library })
+    files.remove(dir)
+    assert.same({ status = 0, stdout = "645 1311", stderr = "hipblasDgemm\n" }, result)
+  end)
+
   it("names the variable that may hide the GPUs", function()
     local env = { GPU_DOUBLE_DEVICES = "0", HIP_VISIBLE_DEVICES = "9" }
     local result = run(7, "io.write(iris.absent()[1].reason)", env)

@@ -26,7 +26,7 @@ end
 
 support.beside_pocl(busted, "vectors", function(device, pocl)
   if device.backend == "opencl" then
-    return -- nothing is translated for it, and NVIDIA's compiler has no arithmetic in constants
+    return busted.pending "nothing is translated, and NVIDIA's compiler refuses the constants"
   end
   for topic, list in pairs(cases.topics) do
     it("have PoCL's " .. topic, function()
