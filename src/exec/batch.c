@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_LAUNCHES = 32, MOST_OPERANDS = 16 };
+enum { LONGEST_BATCH = 32, MOST_OPERANDS = 16 };
 
 /* Jobs are held after this many repeats in one burst, so that short bursts are never delayed. */
 enum { REPEATS_BEFORE_HOLDING = 64 };
@@ -25,7 +25,7 @@ struct fingerprint {
 };
 
 struct batch {
-  uint64_t recent[MOST_LAUNCHES]; /* a ring of hashes */
+  uint64_t recent[LONGEST_BATCH]; /* a ring of hashes */
   uint64_t seen;                  /* how many have gone into it */
   unsigned period;                /* of the loop that they seem to be in */
   uint64_t repeats;               /* launches that have kept to that period, in this burst */
@@ -33,7 +33,7 @@ struct batch {
 
   void *graph; /* sealed once `recorded` reaches `length` */
   unsigned recorded, length, graph_period;
-  struct fingerprint launches[MOST_LAUNCHES];
+  struct fingerprint launches[LONGEST_BATCH];
 
   struct job *first_held;
   unsigned held;
@@ -75,8 +75,10 @@ static void take_fingerprint(const struct job *job, struct fingerprint *print) {
     *word++ = job->range.offset[axis];
     *word++ = job->range.group[axis];
   }
+  irt_launch_arg args[MOST_OPERANDS];
+  launch_args(job, args);
   for (unsigned i = 0; i < desc->param_count; i++, word += 2)
-    describe_argument(word, desc->params[i].kind, launch_arg(job, &job->operands.items[i]));
+    describe_argument(word, desc->params[i].kind, args[i]);
   print->kernel = job->is.kernel;
   print->count = (size_t)(word - print->words);
   print->hash = (uintptr_t)print->kernel;
@@ -89,7 +91,7 @@ static bool is_same_launch(const struct fingerprint *a, const struct fingerprint
 }
 
 static uint64_t hash_before(const struct batch *batch, unsigned launches) {
-  return batch->recent[(batch->seen - launches) % MOST_LAUNCHES];
+  return batch->recent[(batch->seen - launches) % LONGEST_BATCH];
 }
 
 static void observe(struct batch *batch, uint64_t hash) {
@@ -98,10 +100,10 @@ static void observe(struct batch *batch, uint64_t hash) {
   } else {
     batch->repeats = 0;
     batch->period = 0;
-    for (unsigned period = MOST_LAUNCHES; period > 0; period--)
+    for (unsigned period = LONGEST_BATCH; period > 0; period--)
       if (hash_before(batch, period) == hash) batch->period = period;
   }
-  batch->recent[batch->seen++ % MOST_LAUNCHES] = hash;
+  batch->recent[batch->seen++ % LONGEST_BATCH] = hash;
 }
 
 /* Whether the latest launch, which is the graph's first, follows the rest of a turn. */
@@ -127,15 +129,14 @@ static void drop_graph(struct batch *batch, const irt_backend *backend) {
 static irt_status begin_graph(struct batch *batch, const struct domain *domain) {
   drop_graph(batch, domain->backend);
   batch->graph_period = batch->period;
-  batch->length = MOST_LAUNCHES - MOST_LAUNCHES % batch->period;
+  batch->length = LONGEST_BATCH - LONGEST_BATCH % batch->period;
   return domain->backend->graph_create(domain->context, &batch->graph);
 }
 
 static irt_status extend_graph(struct batch *batch, const struct job *job) {
   const irt_backend *backend = job->is.domain->backend;
   irt_launch_arg args[MOST_OPERANDS];
-  for (unsigned i = 0; i < job->operands.count; i++)
-    args[i] = launch_arg(job, &job->operands.items[i]);
+  launch_args(job, args);
   irt_launch launch = {.range = &job->range, .args = args, .threads = 1};
   uint32_t before = batch->recorded - 1;
   TRY(backend->graph_add(batch->graph, job_variant(job)->program, &launch, &before,

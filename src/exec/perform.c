@@ -134,7 +134,7 @@ static irt_status copy(struct outlet outlet, const struct job *job) {
 
 /* ---- Kernels and functions ---- */
 
-irt_launch_arg launch_arg(const struct job *job, struct operand *operand) {
+static irt_launch_arg launch_arg(const struct job *job, struct operand *operand) {
   if (!operand->view)
     return (irt_launch_arg){.data = job_scalar(job, operand), .size = operand->size};
   const struct replica *replica = job->operands.items[operand->first].replica;
@@ -142,6 +142,11 @@ irt_launch_arg launch_arg(const struct job *job, struct operand *operand) {
   const irt_dmem *view = operand->view;
   return (irt_launch_arg){replica->data, view->whole ? 0 : replica_offset(replica, &view->box),
                           view->bytes};
+}
+
+void launch_args(const struct job *job, irt_launch_arg *args) {
+  for (unsigned i = 0; i < job->operands.count; i++)
+    args[i] = launch_arg(job, &job->operands.items[i]);
 }
 
 static irt_shape shape_of(const struct job *job, unsigned index) {
@@ -167,8 +172,7 @@ static const irt_shape *find_shapes(const struct job *job, irt_shape *shapes) {
 
 static irt_status launch(struct outlet outlet, const struct job *job) {
   irt_launch_arg args[IRT_MAX_ARGS];
-  for (unsigned i = 0; i < job->operands.count; i++)
-    args[i] = launch_arg(job, &job->operands.items[i]);
+  launch_args(job, args);
   if (job->runtime->check) TRY(scramble_outputs(outlet, job));
   const struct device *device = job->is.device;
   const struct variant *variant = job_variant(job);
@@ -185,8 +189,7 @@ static irt_status launch(struct outlet outlet, const struct job *job) {
 
 static irt_status launch_stretch(struct outlet outlet, const struct job *job) {
   irt_launch_arg buffers[IRT_MAX_ARGS];
-  for (unsigned i = 0; i < job->operands.count; i++)
-    buffers[i] = launch_arg(job, &job->operands.items[i]);
+  launch_args(job, buffers);
   return stretch_perform(job, buffers, outlet.stream);
 }
 

@@ -7,7 +7,8 @@
 irt_status perform_on_host(struct job *job);
 irt_status perform_in_stream(struct job *job, const irt_backend *backend, void *stream);
 
-irt_launch_arg launch_arg(const struct job *job, struct operand *operand);
+/* Fills `args` with one for each operand. */
+void launch_args(const struct job *job, irt_launch_arg *args);
 
 /* The replicas that a transfer or a copy moves data between. False for other jobs. */
 bool copy_ends(const struct job *job, struct replica **to, struct replica **from);
