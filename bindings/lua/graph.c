@@ -87,7 +87,7 @@ static void read_variables(lua_State *L, irt_scalar *variables, size_t count) {
   int top = lua_gettop(L);
   for (size_t i = 0; i < count; i++) {
     for (size_t j = 1; j <= 3; j++) push_item(L, VARIABLES, 3 * i + j);
-    const struct element_type *type = find_element_type(lua_tostring(L, top + 2));
+    const struct element_type *type = scalar_type(lua_tostring(L, top + 2));
     struct element element = {0};
     if (!to_element(L, top + 3, type, &element))
       raise_bad_element(L, top + 3, type,

@@ -65,6 +65,21 @@ describe("iris.graph", function()
     end
   end)
 
+  it("replaces a scalar that a kernel takes as a bool", function()
+    local source = [[#include <stdbool.h>
+      #include <stddef.h>
+      void store(int *x, bool flag, size_t *offset, size_t *size) { x[0] = flag ? 7 : 8; }]]
+    local store = iris.kernel { name = "store", openmp = { source = source } }
+    local g = iris.graph(function(inputs)
+      store(1, x, inputs.flag)
+    end, { flag = false })
+    g:run { flag = true }
+    assert.equal(7, x[1])
+    g:run()
+    assert.equal(8, x[1])
+    assert.matches("input flag must be a boolean, not 2", failure_of(g.run, g, { flag = 2 }))
+  end)
+
   it("moves the views within an input, which may itself be a view", function()
     local all = ints(12)
     local g = iris.graph(function(inputs)
