@@ -60,6 +60,16 @@ describe("a simulated trace", function()
     assert.equal(line, files.read(path):sub(-#line))
   end)
 
+  it("keeps a device's name and model whole, however long", function()
+    local name, model, history = ("n\1"):rep(1e5), ("m\1"):rep(1e5), dir .. "/run.csv"
+    local workload = { buffers = { buffer(1) }, tasks = { task(1, { 1, "r" }) } }
+    local platform = support.gpus(1, { name = name, model = model })
+    dynamic.simulate(workload, platform, { trace = path, history = history })
+    local device = report.load(path).trace.devices[1]
+    assert.is_true(device.name == name and device.model == model)
+    assert.is_true(files.read(history):sub(-#name - 1) == name .. "\n")
+  end)
+
   it("has a lane for each thing that a device does at once", function()
     for _, backend in ipairs { "openmp", "cuda" } do
       local platform = support.platform { devices = { { backend = backend, cores = 6 } } }

@@ -25,7 +25,7 @@ static char *put_rank(char *at, const struct trace_rank *rank) {
 void chrome_begin(struct chrome *chrome, const struct trace_scene *scene,
                   const struct trace_rank *rank) {
   size_t job_bytes = rank && rank->job ? strlen(rank->job) : 0;
-  char *at = sheet_room(&chrome->sheet, COUNT_OF(scene->devices) * LINE_BYTES + 6 * job_bytes);
+  char *at = sheet_room(&chrome->sheet, LINE_BYTES + 6 * job_bytes);
   if (!at) return;
   at = put(at, "{\"otherData\":{\"format\":\"lua-iris trace\",\"version\":1");
   if (scene->is_simulated)
@@ -34,18 +34,20 @@ void chrome_begin(struct chrome *chrome, const struct trace_scene *scene,
     at = put_fixed(put(at, ",\"began\":"), nanoseconds(scene->began) / 1000, 6);
   if (rank) at = put_rank(at, rank);
   at = put(at, "},\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+  sheet_advance(&chrome->sheet, at);
   const char *separator = "\n";
   for (unsigned i = 0; i < COUNT_OF(scene->devices); i++) {
     const struct trace_device *device = &scene->devices[i];
     if (!device->name) continue;
+    at = sheet_room(&chrome->sheet, LINE_BYTES + 6 * scene->text_bytes);
+    if (!at) return;
     at = put_count(put(at, separator), "{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":", i + 1);
     at = put_field(at, ",\"args\":{\"name\":", device->name);
     at = put_field(at, ",\"model\":", device->model);
     at = put_field(at, ",\"kind\":", device->kind);
-    at = put(put_count(at, ",\"cores\":", device->cores), "}}");
+    sheet_advance(&chrome->sheet, put(put_count(at, ",\"cores\":", device->cores), "}}"));
     separator = ",\n";
   }
-  sheet_advance(&chrome->sheet, at);
 }
 
 /* Ranks mostly meet before their runtimes start, and viewers drop events from before 0. */
@@ -160,8 +162,9 @@ static char *put_arrows(char *at, struct chrome *chrome, const struct full_recor
 void chrome_write(struct chrome *chrome, const struct trace_scene *scene,
                   const struct full_record *record) {
   struct lane *lane = lane_of(chrome, scene, &record->is);
-  /* The kernel's name may be written twice. */
-  size_t room = LINE_BYTES + 12 * record->text_bytes + EDGE_BYTES * (size_t)record->is.after_count;
+  /* The kernel's name may be written twice, and a copy names two devices. */
+  size_t room = LINE_BYTES + 12 * (record->text_bytes + scene->text_bytes) +
+                EDGE_BYTES * (size_t)record->is.after_count;
   char *at = lane ? sheet_room(&chrome->sheet, room) : NULL;
   if (!at) return;
   uint64_t start = nanoseconds(shown_start(&record->is) - scene->origin);

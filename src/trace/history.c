@@ -23,7 +23,7 @@ void history_begin(struct sheet *sheet) {
 
 void history_write(struct sheet *sheet, const struct trace_scene *scene,
                    const struct full_record *record) {
-  char *at = sheet_room(sheet, LINE_BYTES + 2 * record->text_bytes);
+  char *at = sheet_room(sheet, LINE_BYTES + 2 * (record->text_bytes + scene->text_bytes));
   if (!at || record->texts[TEXT_ERROR]) return;
   uint64_t start = nanoseconds(shown_start(&record->is) - scene->origin);
   uint64_t duration = nanoseconds(shown_seconds(&record->is));

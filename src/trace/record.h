@@ -71,6 +71,7 @@ struct trace_scene {
   struct trace_device devices[THE_HOST + 1];
   const char *const *stream_names; /* of lanes, over and over */
   unsigned stream_count;
+  size_t text_bytes; /* the most that one device's texts come to; the recorder counts them */
 };
 
 static inline bool record_is_message(const struct record *record) {

@@ -20,7 +20,7 @@ struct recorder {
   struct lock lock;
   blob pending;
 
-  pthread_mutex_t writing; /* guards the fields down to `thread` */
+  pthread_mutex_t writing; /* guards the fields down to `writer` */
   blob batch;
   bool begun;
   struct trace_scene scene;
@@ -140,9 +140,10 @@ void recorder_add(struct recorder *recorder, const struct full_record *record) {
   lock_take(&recorder->lock);
   size_t before = recorder->pending.size;
   char *bytes = blob_extend(&recorder->pending, size);
-  if (bytes) pack(bytes, &header, record);
-  if (bytes)
+  if (bytes) {
+    pack(bytes, &header, record);
     __builtin_prefetch(bytes + 4 * (size_t)CACHE_LINE, 1); /* the writer's core had it last */
+  }
   lock_drop(&recorder->lock);
   if (before == 0 || (before < BATCH_BYTES && before + size >= BATCH_BYTES))
     bell_ring(&recorder->writer.bell);
@@ -161,11 +162,21 @@ static irt_status set_up(struct recorder *recorder, const char *trace, const cha
   return service_start(&recorder->writer, "iris recorder", keep_writing, recorder);
 }
 
+static void count_texts(struct trace_scene *scene) {
+  for (size_t i = 0; i < COUNT_OF(scene->devices); i++) {
+    const struct trace_device *device = &scene->devices[i];
+    if (!device->name) continue;
+    size_t bytes = strlen(device->name) + strlen(device->model) + strlen(device->kind);
+    scene->text_bytes = max_size(scene->text_bytes, bytes);
+  }
+}
+
 irt_status recorder_open(const char *trace, const char *history, const struct trace_scene *scene,
                          struct recorder **opened) {
   struct recorder *recorder = calloc(1, sizeof *recorder);
   if (!recorder) return out_of_memory();
   recorder->scene = *scene;
+  count_texts(&recorder->scene);
   pthread_mutex_init(&recorder->writing, NULL);
   irt_status status = set_up(recorder, trace, history);
   if (status == IRT_OK)

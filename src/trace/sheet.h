@@ -8,8 +8,8 @@
 enum { LINE_BYTES = 2048 };
 
 struct sheet {
-  int file; /* -1 if there is none */
-  char *path;
+  int file;
+  char *path; /* NULL unless it is open */
   const char *ending;
   bool begun, seekable, is_error_known;
   int error;           /* the first errno */

@@ -7,8 +7,6 @@
 
 #include <string.h>
 
-enum { MOST_NUMBER_BYTES = 24 };
-
 static inline char *put(char *at, const char *text) { return mempcpy(at, text, strlen(text)); }
 
 char *put_number(char *at, uint64_t number);
