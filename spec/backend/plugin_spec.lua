@@ -100,4 +100,14 @@ describe("a plug-in", function()
     start "cut"
     assert.matches("only part of one", iris.absent()[1].reason)
   end)
+
+  it("whose header points past the end of any file is not loaded", function()
+    local whole, section_offset = files.read(dir .. "/iris-backend-dsp.so"), 40
+    local damaged = whole:sub(1, section_offset)
+      .. ("\255"):rep(8)
+      .. whole:sub(section_offset + 9, 3000)
+    files.write(dir .. "/iris-backend-far.so", damaged)
+    start "far"
+    assert.matches("only part of one", iris.absent()[1].reason)
+  end)
 end)

@@ -27,6 +27,11 @@ static inline irt_status blob_status(const blob *bytes) {
   return bytes->failed ? out_of_memory() : IRT_OK;
 }
 
+/* For numbers from a file, whose sum may wrap round. */
+static inline bool blob_holds(const blob *bytes, uint64_t offset, uint64_t size) {
+  return offset <= bytes->size && size <= bytes->size - offset;
+}
+
 static inline const char *blob_text(const blob *bytes) { return bytes->data ? bytes->data : ""; }
 
 #endif

@@ -11,6 +11,6 @@ bool elf_is_whole(const blob *image) {
   Elf64_Ehdr header;
   if (image->size < sizeof header) return false;
   memcpy(&header, image->data, sizeof header);
-  return header.e_shoff + (size_t)header.e_shnum * header.e_shentsize <= image->size &&
-         header.e_phoff + (size_t)header.e_phnum * header.e_phentsize <= image->size;
+  return blob_holds(image, header.e_shoff, (size_t)header.e_shnum * header.e_shentsize) &&
+         blob_holds(image, header.e_phoff, (size_t)header.e_phnum * header.e_phentsize);
 }

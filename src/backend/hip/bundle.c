@@ -11,12 +11,8 @@ typedef struct bundle_entry {
   uint64_t offset, size, name_size;
 } bundle_entry;
 
-static bool holds(const blob *image, uint64_t offset, uint64_t size) {
-  return offset <= image->size && size <= image->size - offset;
-}
-
 static bool take(const blob *image, size_t *at, void *field, size_t size) {
-  if (!holds(image, *at, size)) return false;
+  if (!blob_holds(image, *at, size)) return false;
   memcpy(field, image->data + *at, size);
   *at += size;
   return true;
@@ -25,8 +21,8 @@ static bool take(const blob *image, size_t *at, void *field, size_t size) {
 /* A name is like "hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-". Leaves `target` empty for the host's. */
 static bool take_target(const blob *image, size_t *at, simt_arch target) {
   bundle_entry entry;
-  if (!take(image, at, &entry, sizeof entry) || !holds(image, entry.offset, entry.size) ||
-      !holds(image, *at, entry.name_size))
+  if (!take(image, at, &entry, sizeof entry) || !blob_holds(image, entry.offset, entry.size) ||
+      !blob_holds(image, *at, entry.name_size))
     return false;
   char name[256] = "";
   memcpy(name, image->data + *at, min_size(entry.name_size, sizeof name - 1));
