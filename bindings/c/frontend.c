@@ -1,5 +1,6 @@
 #include "frontend.h"
 
+#include "../lua/lifecycle.h"
 #include "../lua/policy/loading.h"
 
 #include <lualib.h>

@@ -1,6 +1,7 @@
 /* Kernels from the front end. Each stays in Lua too while C holds it, for its signature and for
  * plans. */
 #include "../lua/mark.h"
+#include "../lua/mode.h"
 #include "frontend.h"
 #include "signature.h"
 

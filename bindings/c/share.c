@@ -1,6 +1,7 @@
 /* An application's own Lua state on a runtime of the application's. */
 #include "../lua/dmem.h"
 #include "../lua/ledger.h"
+#include "../lua/lifecycle.h"
 #include "../lua/loan.h"
 #include "../lua/policy/loading.h"
 #include "../lua/task.h"

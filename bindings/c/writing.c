@@ -1,6 +1,7 @@
 /* Plans from the tasks of C programs: one by one, or all that are submitted. */
 #include "../lua/element.h"
 #include "../lua/mark.h"
+#include "../lua/mode.h"
 #include "plan.h"
 #include "sched/policy.h"
 

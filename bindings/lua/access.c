@@ -2,7 +2,7 @@
 
 #include "call.h"
 #include "loan.h"
-#include "mark.h"
+#include "mode.h"
 #include "raise.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "analysis.h"
 
-#include "mark.h"
+#include "mode.h"
 #include "raise.h"
 #include "task/analysis.h"
 
@@ -19,25 +19,16 @@ static const struct kind work_kind = {"iris.analysis", "an analysis"};
 
 enum { BUFFERS = 1, TASKS };
 
-/* The item of the list on top of the stack, which must be from `least` to `most`. */
-static size_t size_item(lua_State *L, size_t position, size_t least, size_t most) {
-  size_t value = 0;
-  push_item(L, -1, position);
-  if (!to_size(L, -1, &value) || value < least || value > most)
-    raise_error(L, "a graph has %s where %zu to %zu must be", describe_value(L, -1), least, most);
-  lua_pop(L, 1);
-  return value;
-}
-
 /* Of the buffer on top of the stack, which is popped. */
 static struct box read_box(lua_State *L) {
   lua_getfield(L, -1, "shape");
   struct box box = {.rank = (unsigned)raw_length(L, -1)};
   if (box.rank > IRT_MAX_RANK) raise_error(L, "a buffer has at most %d dimensions", IRT_MAX_RANK);
-  for (unsigned i = 0; i < box.rank; i++) box.axis[i].end = size_item(L, i + 1, 0, PTRDIFF_MAX);
+  for (unsigned i = 0; i < box.rank; i++)
+    box.axis[i].end = whole_item(L, -1, i + 1, 0, PTRDIFF_MAX, "a buffer's extent");
   lua_getfield(L, -2, "first");
   for (unsigned i = 0; lua_istable(L, -1) && i < box.rank; i++) {
-    box.axis[i].start = size_item(L, i + 1, 1, PTRDIFF_MAX) - 1;
+    box.axis[i].start = whole_item(L, -1, i + 1, 1, PTRDIFF_MAX, "a view's start") - 1;
     box.axis[i].end += box.axis[i].start;
   }
   lua_pop(L, 3);
@@ -59,7 +50,7 @@ static void add_view(lua_State *L, struct work *work, size_t position) {
 /* The task is on top of the stack. */
 static void add_task(lua_State *L, struct work *work, size_t position) {
   for (size_t i = 1, length = raw_length(L, -1); i < length; i += 2) {
-    irt_dmem *view = work->views[size_item(L, i, 1, raw_length(L, BUFFERS)) - 1];
+    irt_dmem *view = work->views[whole_item(L, -1, i, 1, raw_length(L, BUFFERS), "a buffer") - 1];
     push_item(L, -1, i + 1);
     check_status(L, analysis_access(work->analysis, view, mode_named(lua_tostring(L, -1))));
     lua_pop(L, 1);
@@ -68,7 +59,8 @@ static void add_task(lua_State *L, struct work *work, size_t position) {
   size_t count = raw_length(L, -1);
   check_status(L, ARRAY_RESERVE(work->after, (unsigned)count));
   for (size_t i = 0; i < count; i++)
-    work->after.items[i] = size_item(L, i + 1, 1, position - 1) - 1;
+    work->after.items[i] =
+        whole_item(L, -1, i + 1, 1, position - 1, "a task that another follows") - 1;
   check_status(L, analysis_end_task(work->analysis, work->after.items, count));
   lua_pop(L, 1);
 }

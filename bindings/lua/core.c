@@ -9,8 +9,9 @@
 #include "filesystem.h"
 #include "graph.h"
 #include "kernel.h"
-#include "loan.h"
+#include "lifecycle.h"
 #include "mark.h"
+#include "packing.h"
 #include "placement.h"
 #include "policy/loading.h"
 #include "program.h"
@@ -20,6 +21,7 @@
 #include "task.h"
 #include "update.h"
 #include "waiting.h"
+#include "wrap.h"
 
 /* Each part adds its functions to the table on top of the stack. */
 static int open_parts(lua_State *L) {
@@ -27,7 +29,7 @@ static int open_parts(lua_State *L) {
   lua_newtable(L);
   open_raise(L);
   open_object(L);
-  open_session(L);
+  open_lifecycle(L);
   open_runtime(L);
   open_loading(L);
   open_task(L);
@@ -36,9 +38,10 @@ static int open_parts(lua_State *L) {
   open_access(L);
   open_update(L);
   open_waiting(L);
-  open_loan(L);
+  open_wrap(L);
   open_mark(L);
   open_program(L);
+  open_packing(L);
   open_kernel(L);
   open_command(L);
   open_call(L);

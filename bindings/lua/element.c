@@ -1,5 +1,6 @@
 #include "element.h"
 
+#include "object.h"
 #include "raise.h"
 
 #include <inttypes.h>

@@ -57,6 +57,13 @@ static int real_path(lua_State *L) {
   return push_result(L, take_path(L, path) ? realpath(path, resolved) : NULL);
 }
 
+/* The running program's path, beside which its compiled kernels lie; nil if it is unknown. */
+static int executable(lua_State *L) {
+  file_path path;
+  lua_pushstring(L, realpath("/proc/self/exe", path));
+  return 1;
+}
+
 /* ---- Drafts ---- */
 
 static int folder_length(const char *path) {
@@ -133,7 +140,12 @@ static int remove_temporary_folder(lua_State *L) {
   return 0;
 }
 
-/* ---- Standard output ---- */
+/* ---- The standard streams ---- */
+
+static int has_terminal(lua_State *L) {
+  lua_pushboolean(L, isatty(STDERR_FILENO));
+  return 1;
+}
 
 /* `print` ignores a failure, and only the stream remembers it. */
 static int flush_output(lua_State *L) {
@@ -146,10 +158,12 @@ static int flush_output(lua_State *L) {
 void open_filesystem(lua_State *L) {
   static const luaL_Reg functions[] = {{"file_status", file_status},
                                        {"real_path", real_path},
+                                       {"executable", executable},
                                        {"new_draft", new_draft},
                                        {"make_folder", make_folder},
                                        {"make_temporary_folder", make_temporary_folder},
                                        {"remove_temporary_folder", remove_temporary_folder},
+                                       {"has_terminal", has_terminal},
                                        {"flush_output", flush_output},
                                        {NULL, NULL}};
   add_functions(L, functions);

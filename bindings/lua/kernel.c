@@ -33,8 +33,8 @@ void read_launch(lua_State *L, const struct session *session, const struct kerne
   command->kernel = program->handle;
   command->args = args;
   command->arg_count = program->param_count;
-  read_range(L, RANGE, program, &kernel->tiling, &command->range);
-  command->tunes_group = kernel->tiling.tunes_group;
+  read_range(L, RANGE, program, &kernel->grouping, &command->range);
+  command->tunes_group = kernel->grouping.tunes_group;
 
   int index = RANGE;
   for (size_t i = 0; i < program->param_count; i++) {
@@ -108,7 +108,7 @@ static int new_kernel(lua_State *L) {
   struct kernel *kernel = push_object(L, &kernel_kind, sizeof *kernel + (fixable ? room : 0));
   kernel->program = program;
   kernel->placement = object_field(L, SETTINGS, "placement", &placement_kind);
-  kernel->tiling = read_tiling(L, SETTINGS);
+  kernel->grouping = read_grouping(L, SETTINGS);
   if (fixable) fix_arguments(L, kernel, ARGS);
   lua_pushvalue(L, SETTINGS);
   set_uservalue(L, -2);

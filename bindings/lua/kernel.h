@@ -17,7 +17,7 @@ struct kernel {
   struct object object;
   const struct program *program;
   struct placement *placement;
-  struct tiling tiling;
+  struct grouping grouping;
   size_t fixed_count;
   struct fixed_argument fixed[]; /* one for each parameter, if any is given; then its structs */
 };

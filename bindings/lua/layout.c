@@ -1,5 +1,6 @@
 #include "layout.h"
 
+#include "object.h"
 #include "raise.h"
 
 #include <stdio.h>

@@ -2,9 +2,10 @@
 
 #include "exec/companion.h"
 #include "raise.h"
-#include "task.h"
 
 #include <stdlib.h>
+
+const struct kind failed_task_kind = {"iris.task", "a task"};
 
 enum { FEWEST_BETWEEN_SWEEPS = 64 };
 

@@ -2,7 +2,18 @@
 #ifndef IRIS_LUA_LEDGER_H
 #define IRIS_LUA_LEDGER_H
 
-#include "session.h"
+#include "object.h"
+
+struct task {
+  struct object object;
+  irt_task handle;  /* has no slot once the ledger has found the task done */
+  int device;       /* from then on */
+  bool pinned;      /* something is pinned at the task's address until it has finished */
+  bool is_recorded; /* into a graph, so it has no handle and never runs by itself */
+};
+
+/* Names only a metatable: that of task_kind, with a finalizer. */
+extern const struct kind failed_task_kind;
 
 struct ledger_entry {
   struct task *task;

@@ -15,6 +15,4 @@ void return_loan(lua_State *L, struct session *session, struct dmem *dmem);
 /* Does nothing while waiting is still impossible. */
 void return_overdue_loans(lua_State *L, struct session *session);
 
-void open_loan(lua_State *L);
-
 #endif

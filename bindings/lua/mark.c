@@ -1,5 +1,6 @@
 #include "mark.h"
 
+#include "mode.h"
 #include "program.h"
 #include "raise.h"
 
@@ -8,22 +9,11 @@
 const struct kind mark_kind = {"iris.mark", "a marked DMEM"};
 const struct kind scratch_kind = {"iris.scratch", "scratch memory"};
 
-static const char *const mode_names[] = {
-    [IRT_READ] = "r", [IRT_WRITE] = "w", [IRT_READ_WRITE] = "rw", [IRT_COMMUTE] = "commute"};
-
-irt_mode mode_named(const char *name) {
-  for (irt_mode mode = IRT_READ; name && mode <= IRT_READ_WRITE; mode++)
-    if (strcmp(name, mode_names[mode]) == 0) return mode;
-  return 0;
-}
-
-const char *mode_name(irt_mode mode) { return mode_names[mode]; }
-
 /* A DMEM keeps its marks, so that a loop of launches makes each only once. */
 static int push_mark(lua_State *L, irt_mode mode) {
   enum { DMEM = 1, REFS };
   struct dmem *dmem = to_object(L, DMEM, &dmem_kind);
-  if (!dmem) raise_error(L, "iris.%s takes a DMEM, not %s", mode_names[mode], describe_value(L, 1));
+  if (!dmem) raise_error(L, "iris.%s takes a DMEM, not %s", mode_name(mode), describe_value(L, 1));
   lua_settop(L, DMEM);
   push_uservalue(L, DMEM);
   lua_rawgeti(L, REFS, mode);

@@ -34,10 +34,6 @@ static inline struct dmem *to_marked_dmem(lua_State *L, int index, irt_arg *arg)
   return dmem;
 }
 
-/* 0 unless the name is "r", "w" or "rw". */
-irt_mode mode_named(const char *name);
-const char *mode_name(irt_mode mode);
-
 void open_mark(lua_State *L);
 
 #endif

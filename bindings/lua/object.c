@@ -73,18 +73,6 @@ void *check_object(lua_State *L, int index, const struct kind *kind) {
   return object;
 }
 
-void push_function(lua_State *L, lua_CFunction function) {
-  for (int i = 1; i <= UPVALUE_COUNT; i++) lua_pushvalue(L, lua_upvalueindex(i));
-  lua_pushcclosure(L, function, UPVALUE_COUNT);
-}
-
-void add_functions(lua_State *L, const luaL_Reg *functions) {
-  for (; functions && functions->name; functions++) {
-    push_function(L, functions->func);
-    lua_setfield(L, -2, functions->name);
-  }
-}
-
 const char *string_field(lua_State *L, int table, const char *key) {
   lua_getfield(L, table, key);
   const char *text = lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : NULL;
@@ -100,11 +88,51 @@ int64_t integer_field(lua_State *L, int table, const char *key) {
   return whole ? value : 0;
 }
 
+double number_field(lua_State *L, int table, const char *key, double otherwise) {
+  lua_getfield(L, table, key);
+  double number = lua_type(L, -1) == LUA_TNUMBER ? lua_tonumber(L, -1) : otherwise;
+  lua_pop(L, 1);
+  return number;
+}
+
 bool boolean_field(lua_State *L, int table, const char *key) {
   lua_getfield(L, table, key);
   bool value = lua_toboolean(L, -1);
   lua_pop(L, 1);
   return value;
+}
+
+size_t whole_item(lua_State *L, int list, size_t position, size_t least, size_t most,
+                  const char *what) {
+  int64_t value = -1;
+  push_item(L, list, position);
+  if (!to_int64(L, -1, &value) || value < 0 || (size_t)value < least || (size_t)value > most)
+    raise_error(L, "%s must be a whole number from %zu to %zu, not %s", what, least, most,
+                describe_value(L, -1));
+  lua_pop(L, 1);
+  return (size_t)value;
+}
+
+const char *describe_value(lua_State *L, int index) {
+  if (lua_isnoneornil(L, index)) return "nil";
+  if (lua_isboolean(L, index)) return lua_toboolean(L, index) ? "true" : "false";
+  if (lua_type(L, index) == LUA_TNUMBER) {
+    lua_pushvalue(L, index);
+    return lua_tostring(L, -1);
+  }
+  const struct kind *kind = kind_of(L, index);
+  if (kind) return kind->phrase;
+  const char *name = luaL_typename(L, index);
+  if (lua_istable(L, index) && luaL_getmetafield(L, index, "__name")) {
+    if (lua_type(L, -1) == LUA_TSTRING) name = lua_tostring(L, -1); /* the metatable keeps it */
+    lua_pop(L, 1);
+  }
+  return lua_pushfstring(L, "a %s", name);
+}
+
+static int describe(lua_State *L) {
+  lua_pushstring(L, describe_value(L, 1));
+  return 1;
 }
 
 static int kind_name(lua_State *L) {
@@ -114,6 +142,6 @@ static int kind_name(lua_State *L) {
 }
 
 void open_object(lua_State *L) {
-  static const luaL_Reg functions[] = {{"kind", kind_name}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"kind", kind_name}, {"describe", describe}, {NULL, NULL}};
   add_functions(L, functions);
 }

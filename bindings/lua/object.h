@@ -35,13 +35,16 @@ static inline bool is_live(const struct session *session, const struct object *o
 /* For a __gc: whether the object still has engine handles to release. */
 static inline bool retire_object(const struct session *session, struct object *object) {
   bool owns_handles =
-      object && is_live(session, object) && !session->stopping && !is_parent_s(session);
+      object && is_live(session, object) && !session->stopping && !has_inherited_runtime(session);
   if (owns_handles) object->epoch = 0;
   return owns_handles;
 }
 
 /* NULL for a value that is not one of the module's. */
 const struct kind *kind_of(lua_State *L, int index);
+
+/* Words for a value in a message, such as "2.5" or "a string". May push onto the stack. */
+const char *describe_value(lua_State *L, int index);
 
 /* Zeroed after its header. */
 void *push_object(lua_State *L, const struct kind *kind, size_t size);
@@ -59,15 +62,16 @@ void define_kind(lua_State *L, const struct kind *kind, const luaL_Reg *metameth
 
 void push_metatable(lua_State *L, const struct kind *kind);
 
-/* These give a function the module's upvalues. The second fills the table on top of the stack. */
-void push_function(lua_State *L, lua_CFunction function);
-void add_functions(lua_State *L, const luaL_Reg *functions);
-
 /* Fields of a table that the Lua layer has checked. An absent one reads as zero, and a string
  * lasts as long as the table holds it. */
 const char *string_field(lua_State *L, int table, const char *key);
 int64_t integer_field(lua_State *L, int table, const char *key);
 bool boolean_field(lua_State *L, int table, const char *key);
+double number_field(lua_State *L, int table, const char *key, double otherwise);
+
+/* Raises unless the item is a whole number in the range. */
+size_t whole_item(lua_State *L, int list, size_t position, size_t least, size_t most,
+                  const char *what);
 
 void open_object(lua_State *L);
 

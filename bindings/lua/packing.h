@@ -4,7 +4,6 @@
 
 #include "compat.h"
 
-/* Adds them to the table on top of the stack. */
 void open_packing(lua_State *L);
 
 #endif

@@ -5,7 +5,7 @@
  * paid for by as many bytes of new buffers as Lua's heap has, works alike in all.
  *
  * A dropped buffer also lives until its tasks have run, and the window has room for thousands. So
- * such buffers are counted in batches, and the script may be only two batches ahead of its tasks.
+ * such buffers are counted in cohorts, and the script may be only two cohorts ahead of its tasks.
  */
 #ifndef IRIS_LUA_PRESSURE_H
 #define IRIS_LUA_PRESSURE_H

@@ -1,7 +1,6 @@
 #include "program.h"
 
-#include "mark.h"
-#include "packing.h"
+#include "mode.h"
 #include "raise.h"
 #include "version.h"
 
@@ -155,5 +154,4 @@ void open_program(lua_State *L) {
   static const luaL_Reg functions[] = {{"program", new_program}, {NULL, NULL}};
   define_kind(L, &program_kind, metamethods);
   add_functions(L, functions);
-  open_packing(L);
 }

@@ -1,6 +1,6 @@
 #include "raise.h"
 
-#include "object.h"
+#include "session.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -67,28 +67,6 @@ void raise_failure(lua_State *L) {
   raise_text(L, irt_last_error());
 }
 
-const char *describe_value(lua_State *L, int index) {
-  if (lua_isnoneornil(L, index)) return "nil";
-  if (lua_isboolean(L, index)) return lua_toboolean(L, index) ? "true" : "false";
-  if (lua_type(L, index) == LUA_TNUMBER) {
-    lua_pushvalue(L, index);
-    return lua_tostring(L, -1);
-  }
-  const struct kind *kind = kind_of(L, index);
-  if (kind) return kind->phrase;
-  const char *name = luaL_typename(L, index);
-  if (lua_istable(L, index) && luaL_getmetafield(L, index, "__name")) {
-    if (lua_type(L, -1) == LUA_TSTRING) name = lua_tostring(L, -1); /* the metatable keeps it */
-    lua_pop(L, 1);
-  }
-  return lua_pushfstring(L, "a %s", name);
-}
-
-static int describe(lua_State *L) {
-  lua_pushstring(L, describe_value(L, 1));
-  return 1;
-}
-
 static int set_library(lua_State *L) {
   lua_settop(L, 1);
   lua_setfield(L, PRIVATE, "library");
@@ -97,6 +75,6 @@ static int set_library(lua_State *L) {
 
 void open_raise(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"where", push_where}, {"describe", describe}, {"set_library", set_library}, {NULL, NULL}};
+      {"where", push_where}, {"set_library", set_library}, {NULL, NULL}};
   add_functions(L, functions);
 }

@@ -16,9 +16,6 @@ static inline void check_status(lua_State *L, irt_status status) {
   if (status != IRT_OK) raise_failure(L);
 }
 
-/* Words for a value in a message, such as "2.5" or "a string". May push onto the stack. */
-const char *describe_value(lua_State *L, int index);
-
 void open_raise(lua_State *L);
 
 #endif

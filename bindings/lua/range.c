@@ -14,12 +14,12 @@ static void read_triple(lua_State *L, int table, const char *key, size_t *triple
   lua_pop(L, 1);
 }
 
-struct tiling read_tiling(lua_State *L, int table) {
-  struct tiling tiling = {0};
-  read_triple(L, table, "group", tiling.group);
-  read_triple(L, table, "offset", tiling.offset);
-  tiling.tunes_group = boolean_field(L, table, "group") && !tiling.group[0];
-  return tiling;
+struct grouping read_grouping(lua_State *L, int table) {
+  struct grouping grouping = {0};
+  read_triple(L, table, "group", grouping.group);
+  read_triple(L, table, "offset", grouping.offset);
+  grouping.tunes_group = boolean_field(L, table, "group") && !grouping.group[0];
+  return grouping;
 }
 
 static void read_size(lua_State *L, int index, const struct program *program, size_t *size) {
@@ -53,8 +53,8 @@ static void check_group(lua_State *L, const struct program *program, const irt_r
                   program->name, axis + 1, range->group[axis], range->size[axis]);
 }
 
-void read_range(lua_State *L, int index, const struct program *program, const struct tiling *tiling,
-                irt_range *range) {
+void read_range(lua_State *L, int index, const struct program *program,
+                const struct grouping *grouping, irt_range *range) {
   *range = (irt_range){.size = {1, 1, 1}};
   if (!program->needs_range) {
     if (lua_isnil(L, index)) return;
@@ -62,15 +62,15 @@ void read_range(lua_State *L, int index, const struct program *program, const st
                 describe_value(L, index));
   }
   range->dims = read_sizes(L, index, program, range->size);
-  memcpy(range->group, tiling->group, sizeof range->group);
-  memcpy(range->offset, tiling->offset, sizeof range->offset);
+  memcpy(range->group, grouping->group, sizeof range->group);
+  memcpy(range->offset, grouping->offset, sizeof range->offset);
 
   for (unsigned axis = range->dims; axis < 3; axis++)
     if (range->offset[axis])
       raise_error(L, "kernel %s: the offset has more dimensions than the range", program->name);
   if (range->group[0]) {
     check_group(L, program, range);
-  } else if (program->needs_group && !tiling->tunes_group) {
+  } else if (program->needs_group && !grouping->tunes_group) {
     raise_error(L, "kernel %s works in groups, so it needs their size: k:with{group = ...}",
                 program->name);
   }

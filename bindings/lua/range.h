@@ -5,7 +5,7 @@
 #include "program.h"
 
 /* The options of `with` that shape a launch. */
-struct tiling {
+struct grouping {
   size_t group[3]; /* all zeros, or none */
   size_t offset[3];
   bool tunes_group;
@@ -13,10 +13,10 @@ struct tiling {
 
 /* From the lists `group` and `offset` of a table, each absent or of three numbers. The first
  * may be "tune". */
-struct tiling read_tiling(lua_State *L, int table);
+struct grouping read_grouping(lua_State *L, int table);
 
 /* Reads a count, a list or nil. It allocates only to raise. */
-void read_range(lua_State *L, int index, const struct program *program, const struct tiling *tiling,
-                irt_range *range);
+void read_range(lua_State *L, int index, const struct program *program,
+                const struct grouping *grouping, irt_range *range);
 
 #endif

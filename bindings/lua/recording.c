@@ -2,6 +2,7 @@
 
 #include "mark.h"
 #include "memory/buffer.h"
+#include "mode.h"
 #include "raise.h"
 #include "task.h"
 

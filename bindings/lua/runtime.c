@@ -6,9 +6,6 @@
 #include "raise.h"
 
 #include <iris/policy.h>
-#include <limits.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 static irt_runtime *running(lua_State *L) {
   struct session *session = get_session(L);
@@ -86,18 +83,6 @@ static int now(lua_State *L) {
   return 1;
 }
 
-/* The running program's path, beside which its compiled kernels lie; nil if it is unknown. */
-static int executable(lua_State *L) {
-  char path[PATH_MAX];
-  lua_pushstring(L, realpath("/proc/self/exe", path));
-  return 1;
-}
-
-static int has_terminal(lua_State *L) {
-  lua_pushboolean(L, isatty(STDERR_FILENO));
-  return 1;
-}
-
 static int find_policy(lua_State *L) {
   irt_policy *policy = irt_policy_find(running(L), luaL_checkstring(L, 1));
   if (policy) lua_pushlightuserdata(L, policy);
@@ -141,8 +126,6 @@ void open_runtime(lua_State *L) {
                                        {"absent", absent},
                                        {"stats", stats},
                                        {"now", now},
-                                       {"executable", executable},
-                                       {"has_terminal", has_terminal},
                                        {"find_policy", find_policy},
                                        {"block_cycle", block_cycle},
                                        {"set_default_policy", set_default_policy},

@@ -12,6 +12,19 @@
 #define PRIVATE lua_upvalueindex(4) /* what is needed less often, by name or by address */
 enum { UPVALUE_COUNT = 4 };
 
+/* These give a function those upvalues. The second fills the table on top of the stack. */
+static inline void push_function(lua_State *L, lua_CFunction function) {
+  for (int i = 1; i <= UPVALUE_COUNT; i++) lua_pushvalue(L, lua_upvalueindex(i));
+  lua_pushcclosure(L, function, UPVALUE_COUNT);
+}
+
+static inline void add_functions(lua_State *L, const luaL_Reg *functions) {
+  for (; functions && functions->name; functions++) {
+    push_function(L, functions->func);
+    lua_setfield(L, -2, functions->name);
+  }
+}
+
 /* The tasks that hold an engine handle. A finalizer for each would be slow and would let handles
  * pile up between collections, so ANCHORS keeps a task alive until a sweep finds it finished.
  *
@@ -23,9 +36,13 @@ struct ledger {
 };
 
 /* See pressure.h. */
-struct batch {
-  size_t bytes, buffers;
-  uint64_t begun_after; /* a task's number */
+struct pressure {
+  size_t live_bytes;    /* of the DMEMs that are neither freed nor collected */
+  size_t settled_bytes; /* the least that has been since the last forced collection */
+  struct cohort {
+    size_t bytes, buffers;
+    uint64_t begun_after; /* a task's number */
+  } cohort;
 };
 
 enum ctrl_c {
@@ -64,13 +81,11 @@ struct session {
   lua_State *caller; /* the coroutine that those tasks run on */
   int call_runner;   /* a reference in the registry */
 
-  size_t leases;        /* held by the script or by a bulk copy */
-  size_t copies;        /* bulk copies that are under way */
-  bool loans_overdue;   /* wraps were collected when they could not wait */
-  size_t buffer_bytes;  /* of the DMEMs that are neither freed nor collected */
-  size_t settled_bytes; /* the least that has been since the last forced collection */
-  struct batch batch;
-  bool has_borrowed; /* memory, which may be Lua's */
+  size_t leases;      /* held by the script or by a bulk copy */
+  size_t copies;      /* bulk copies that are under way */
+  bool loans_overdue; /* wraps were collected when they could not wait */
+  bool has_borrowed;  /* memory, which may be Lua's */
+  struct pressure pressure;
 
   const void *closer; /* see renew_closer */
   bool stopping;      /* irt_destroy is under way, and will free every handle */
@@ -91,7 +106,7 @@ struct session {
 static inline struct session *get_session(lua_State *L) { return lua_touserdata(L, SESSION); }
 
 /* Whether this is a forked child that still has its parent's runtime. */
-bool is_parent_s(const struct session *session);
+bool has_inherited_runtime(const struct session *session);
 
 /* Raises unless this process has a runtime. */
 void check_running(lua_State *L, const struct session *session);
@@ -106,15 +121,10 @@ void check_may_run(lua_State *L, struct session *session, const char *action);
 void pin(lua_State *L, void *key);
 void push_pinned(lua_State *L, void *key);
 void unpin(lua_State *L, void *key);
+void clear_pins(lua_State *L);
 
 /* lua_close finalizes the newest objects first. After this call the runtime ends before any
  * object that exists now, which its tasks or its write-backs may still need. */
 void renew_closer(lua_State *L, struct session *session);
-
-/* What comes before irt_destroy, and after it. */
-void prepare_for_end(lua_State *L, struct session *session);
-void forget_runtime(lua_State *L, struct session *session);
-
-void open_session(lua_State *L);
 
 #endif

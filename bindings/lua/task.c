@@ -1,10 +1,8 @@
 #include "task.h"
 
-#include "ledger.h"
 #include "raise.h"
 
 const struct kind task_kind = {"iris.task", "a task"};
-const struct kind failed_task_kind = {"iris.task", "a task"};
 
 struct task *push_task(lua_State *L, struct session *session, size_t size) {
   check_may_run(L, session, "submit tasks");

@@ -2,20 +2,9 @@
 #ifndef IRIS_LUA_TASK_H
 #define IRIS_LUA_TASK_H
 
-#include "object.h"
-
-struct task {
-  struct object object;
-  irt_task handle;  /* has no slot once the ledger has found the task done */
-  int device;       /* from then on */
-  bool pinned;      /* something is pinned at the task's address until it has finished */
-  bool is_recorded; /* into a graph, so it has no handle and never runs by itself */
-};
+#include "ledger.h"
 
 extern const struct kind task_kind;
-
-/* Names only a metatable: that of task_kind, with a finalizer. */
-extern const struct kind failed_task_kind;
 
 /* A task that is yet to be submitted, at the start of `size` bytes. After this there is room for
  * it in the ledger, until Lua code next runs. */

@@ -32,13 +32,6 @@ static void read_options(lua_State *L, irt_kernel_version *version) {
   version->option_count = count;
 }
 
-static double number_field(lua_State *L, const char *key) {
-  lua_getfield(L, -1, key);
-  double number = lua_tonumber(L, -1);
-  lua_pop(L, 1);
-  return number;
-}
-
 static foreign_operation read_operation(lua_State *L) {
 #define NAME(operation) #operation,
   static const char *const names[] = {FOREIGN_OPERATIONS(NAME) NULL};
@@ -51,9 +44,9 @@ static foreign_operation read_operation(lua_State *L) {
 
 static foreign_step read_step(lua_State *L) {
   foreign_step step = {.operation = read_operation(L),
-                       .number = number_field(L, "number"),
-                       .a = (uint16_t)number_field(L, "a"),
-                       .b = (uint16_t)number_field(L, "b")};
+                       .number = number_field(L, -1, "number", 0),
+                       .a = (uint16_t)number_field(L, -1, "a", 0),
+                       .b = (uint16_t)number_field(L, -1, "b", 0)};
   const char *type = string_field(L, -1, "type"), *symbol = string_field(L, -1, "symbol");
   const struct element_type *element = type ? find_element_type(type) : NULL;
   step.kind = element ? element->kind : IRT_PARAM_BUFFER;

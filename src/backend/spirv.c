@@ -1,6 +1,7 @@
 #include "backend/spirv.h"
 
 #include "backend/source.h"
+#include "backend/tool.h"
 #include "base/cache.h"
 #include "base/process.h"
 
@@ -8,7 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 
 /* ---- Modules ---- */
 
@@ -102,38 +102,29 @@ static void make_key(build *job) {
   key_add(key, job->source.data, job->source.size);
 }
 
-/* Runs `argv`, and appends the file that it must make to `product`. */
-static irt_status run(const build *job, const char *const *argv, const char *file, blob *product) {
-  int wait_status = 0;
-  remove(job->log_file);
-  TRY(process_run(argv, job->log_file, &wait_status));
-  if (wait_status == 0 && file_read(file, product) && product->size) return IRT_OK;
-  TRY(blob_status(product));
-  blob log = {0};
-  file_read(job->log_file, &log);
-  if (WIFSIGNALED(wait_status)) blob_append_text(&log, strsignal(WTERMSIG(wait_status)));
-  irt_status status = source_rejected(job->kernel, basename(argv[0]),
-                                      log.size ? log.data : "it made nothing and gave no reason");
-  blob_free(&log);
+static irt_status run_clang(const build *job) {
+  const char *const rest[] = {job->extensions, "-o", job->bitcode_file, job->source_file};
+  tool_call call = {.title = basename(job->clang),
+                    .program = job->clang,
+                    .arguments = {TOOL_WORDS(clang_flags),
+                                  TOOL_WORDS(rest),
+                                  {job->version->options, job->version->option_count}},
+                    .log_file = job->log_file,
+                    .product_file = job->bitcode_file};
+  blob bitcode = {0};
+  irt_status status = tool_run(&call, job->kernel, &bitcode);
+  blob_free(&bitcode);
   return status;
 }
 
-static irt_status run_clang(const build *job) {
-  const char *const rest[] = {job->extensions, "-o", job->bitcode_file, job->source_file};
-  size_t option_count = job->version->option_count;
-  size_t count = 1 + COUNT_OF(clang_flags) + COUNT_OF(rest) + option_count;
-  const char **argv = (const char **)calloc(count + 1, sizeof *argv);
-  if (!argv) return out_of_memory();
-  const char **next = argv;
-  *next++ = job->clang;
-  for (size_t i = 0; i < COUNT_OF(clang_flags); i++) *next++ = clang_flags[i];
-  for (size_t i = 0; i < COUNT_OF(rest); i++) *next++ = rest[i];
-  for (size_t i = 0; i < option_count; i++) *next++ = job->version->options[i];
-  blob bitcode = {0};
-  irt_status status = run(job, argv, job->bitcode_file, &bitcode);
-  blob_free(&bitcode);
-  free((void *)argv);
-  return status;
+static irt_status run_translator(const build *job, blob *module) {
+  const char *const arguments[] = {translator_flag, "-o", job->module_file, job->bitcode_file};
+  tool_call call = {.title = basename(job->translator),
+                    .program = job->translator,
+                    .arguments = {TOOL_WORDS(arguments)},
+                    .log_file = job->log_file,
+                    .product_file = job->module_file};
+  return tool_run(&call, job->kernel, module);
 }
 
 static irt_status compile_in_directory(build *job, blob *module) {
@@ -144,9 +135,7 @@ static irt_status compile_in_directory(build *job, blob *module) {
       !file_replace(job->source_file, &job->source))
     return irt_fail(IRT_SYSTEM_FAILED, "cannot write in %s: %s", job->directory, strerror(errno));
   TRY(run_clang(job));
-  const char *const argv[] = {job->translator,  translator_flag,   "-o",
-                              job->module_file, job->bitcode_file, NULL};
-  return run(job, argv, job->module_file, module);
+  return run_translator(job, module);
 }
 
 static irt_status compile_through_cache(build *job, const char *cache_dir, blob *module) {

@@ -1,7 +1,5 @@
 #include "cluster/poller.h"
 
-#include "base/thread.h"
-
 #include <math.h>
 
 /* Each waking takes a core from a kernel, so naps grow with the time since anything happened. With

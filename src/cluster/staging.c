@@ -49,37 +49,37 @@ static irt_status copy_from_tile(struct cluster *cluster, const struct tile_curs
 
 /* ---- Fetching ---- */
 
-struct order {
+struct request {
   struct demand demand;
   struct cluster *cluster;
   const struct tile_cursor *cursor;
 };
 
 /* Only the rank that it is for gives a parcel memory. */
-static irt_status stock(const struct order *order, struct parcel *parcel) {
-  const struct tile_cursor *cursor = order->cursor;
-  struct cluster *cluster = order->cluster;
+static irt_status stock(const struct request *request, struct parcel *parcel) {
+  const struct tile_cursor *cursor = request->cursor;
+  struct cluster *cluster = request->cluster;
   TRY(ARRAY_RESERVE(cluster->stocked, 1));
-  ARRAY_APPEND(cluster->stocked) = order->demand.shelf;
-  if (order->demand.rank != cluster->rank) return IRT_OK;
+  ARRAY_APPEND(cluster->stocked) = request->demand.shelf;
+  if (request->demand.rank != cluster->rank) return IRT_OK;
   cluster->staged_bytes += parcel->bytes;
   return piece_create(cursor->distribution->array, &parcel->piece.box, cursor->index,
                       &parcel->piece.data);
 }
 
 static irt_status repack(struct demand *demand, struct parcel *parcel) {
-  const struct order *order = CONTAINER_OF(demand, struct order, demand);
-  TRY(stock(order, parcel));
-  if (demand->rank != order->cluster->rank) return IRT_OK;
-  return copy_from_tile(order->cluster, order->cursor, &parcel->piece);
+  const struct request *request = CONTAINER_OF(demand, struct request, demand);
+  TRY(stock(request, parcel));
+  if (demand->rank != request->cluster->rank) return IRT_OK;
+  return copy_from_tile(request->cluster, request->cursor, &parcel->piece);
 }
 
 static irt_status ship(struct demand *demand, struct parcel *parcel) {
-  const struct order *order = CONTAINER_OF(demand, struct order, demand);
-  const struct tile_cursor *cursor = order->cursor;
-  struct cluster *cluster = order->cluster;
+  const struct request *request = CONTAINER_OF(demand, struct request, demand);
+  const struct tile_cursor *cursor = request->cursor;
+  struct cluster *cluster = request->cluster;
   struct piece *piece = &parcel->piece;
-  TRY(stock(order, parcel));
+  TRY(stock(request, parcel));
   if (cursor->tile->owner == cluster->rank) {
     irt_dmem *view = NULL;
     TRY(tile_view(cursor, &piece->box, &view));
@@ -89,23 +89,23 @@ static irt_status ship(struct demand *demand, struct parcel *parcel) {
   return local_receive(cluster, view_retain(piece->data), cursor->tile->owner);
 }
 
-static struct order order_for(struct cluster *cluster, const struct tile_cursor *cursor,
-                              unsigned rank) {
-  return (struct order){.demand = {.holdings = &cursor->tile->holdings,
-                                   .tile = &cursor->whole,
-                                   .element_size = cursor->distribution->array->element_size,
-                                   .rank = rank,
-                                   .shelf = &cluster->shelves[rank],
-                                   .ship = ship,
-                                   .repack = repack},
-                        .cluster = cluster,
-                        .cursor = cursor};
+static struct request request_for(struct cluster *cluster, const struct tile_cursor *cursor,
+                                  unsigned rank) {
+  return (struct request){.demand = {.holdings = &cursor->tile->holdings,
+                                     .tile = &cursor->whole,
+                                     .element_size = cursor->distribution->array->element_size,
+                                     .rank = rank,
+                                     .shelf = &cluster->shelves[rank],
+                                     .ship = ship,
+                                     .repack = repack},
+                          .cluster = cluster,
+                          .cursor = cursor};
 }
 
 static irt_status supply(struct cluster *cluster, const struct tile_cursor *cursor, unsigned rank) {
   if (rank == cursor->tile->owner) return IRT_OK;
-  struct order order = order_for(cluster, cursor, rank);
-  return parcels_supply(&order.demand, &cursor->part);
+  struct request request = request_for(cluster, cursor, rank);
+  return parcels_supply(&request.demand, &cursor->part);
 }
 
 static irt_status fetch(struct cluster *cluster, const irt_dmem *view, int user) {
@@ -160,8 +160,8 @@ irt_status stage_element(struct cluster *cluster, struct distribution *distribut
   size_t volume = NEIGHBOURHOOD_BYTES / distribution->array->element_size;
   tiles_first(&cursor, distribution, element);
   for (unsigned rank = 0; rank < cluster->size; rank++) {
-    struct order order = order_for(cluster, &cursor, rank);
-    if (rank != cursor.tile->owner) TRY(parcels_supply_around(&order.demand, element, volume));
+    struct request request = request_for(cluster, &cursor, rank);
+    if (rank != cursor.tile->owner) TRY(parcels_supply_around(&request.demand, element, volume));
   }
   return find_in_place(cluster, &cursor, IRT_READ, view);
 }

@@ -24,35 +24,13 @@ static inline double pop_number(lua_State *L, double otherwise) {
   return number;
 }
 
-static inline double number_field(lua_State *L, int table, const char *key, double otherwise) {
-  lua_getfield(L, table, key);
-  return pop_number(L, otherwise);
-}
-
 static inline const char *text_field(lua_State *L, int table, const char *key) {
   const char *text = string_field(L, table, key);
   return text ? text : "";
 }
 
-/* Raises unless the item is a whole number in the range. */
-static inline size_t whole_item(lua_State *L, int list, size_t position, size_t least, size_t most,
-                                const char *what) {
-  int64_t value = -1;
-  push_item(L, list, position);
-  if (!to_int64(L, -1, &value) || value < 0 || (size_t)value < least || (size_t)value > most)
-    raise_error(L, "%s must be a whole number from %zu to %zu, not %s", what, least, most,
-                describe_value(L, -1));
-  lua_pop(L, 1);
-  return (size_t)value;
-}
-
 static inline void set_number(lua_State *L, const char *key, double value) {
   lua_pushnumber(L, value);
-  lua_setfield(L, -2, key);
-}
-
-static inline void set_whole(lua_State *L, const char *key, uint64_t value) {
-  if (!push_uint64(L, value)) lua_pushnumber(L, (lua_Number)value);
   lua_setfield(L, -2, key);
 }
 

@@ -14,6 +14,8 @@ struct simulation_handle {
   size_t reading;
 };
 
+extern const struct kind simulation_kind;
+
 struct simulation_handle *check_simulation(lua_State *L, int index);
 
 /* Finishes the simulation, and pushes its totals and the slots of that many tasks. */

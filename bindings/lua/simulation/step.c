@@ -1,5 +1,6 @@
 #include "step.h"
 
+#include "../mode.h"
 #include "fields.h"
 
 #include <math.h>
@@ -19,12 +20,9 @@ static irt_command_kind read_kind(lua_State *L, int step) {
 static irt_mode read_mode(lua_State *L, int modes, size_t position) {
   if (!lua_istable(L, modes)) return IRT_READ_WRITE;
   push_item(L, modes, position);
-  const char *mode = lua_isstring(L, -1) ? lua_tostring(L, -1) : "";
-  irt_mode read = strcmp(mode, "r") == 0   ? IRT_READ
-                  : strcmp(mode, "w") == 0 ? IRT_WRITE
-                                           : IRT_READ_WRITE;
+  irt_mode mode = mode_named(lua_tostring(L, -1));
   lua_pop(L, 1);
-  return read;
+  return mode ? mode : IRT_READ_WRITE;
 }
 
 /* False for a buffer. */

@@ -49,5 +49,6 @@ static inline irt_status foreign_finish(const foreign_stream *stream) {
 irt_status foreign_evaluate(foreign_frame *frame, unsigned first, unsigned end);
 
 irt_status foreign_workspace(foreign_stream *stream, unsigned index, size_t bytes, void **data);
+void foreign_release_workspaces(foreign_stream *stream);
 
 #endif

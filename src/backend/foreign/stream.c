@@ -1,4 +1,4 @@
-/* What libraries keep in a stream between launches: their handles, and workspaces. */
+/* Runs routines in a stream, which keeps their libraries open between launches. */
 #include "backend/foreign/routine.h"
 
 #include <pthread.h>
@@ -84,29 +84,6 @@ static void close_libraries(foreign_opening **list) {
   }
 }
 
-/* ---- Workspaces ---- */
-
-static void release_workspace(const foreign_device *device, struct foreign_workspace *workspace) {
-  if (workspace->data) device->release(device->context, workspace->data);
-  *workspace = (struct foreign_workspace){0};
-}
-
-irt_status foreign_workspace(foreign_stream *stream, unsigned index, size_t bytes, void **data) {
-  const foreign_device *device = stream->device;
-  struct foreign_workspace *workspace = &stream->workspaces[index];
-  bytes = max_size(bytes, 1); /* libraries refuse NULL even when they need nothing */
-  if (bytes > workspace->bytes) {
-    if (workspace->data) TRY(foreign_finish(stream));
-    release_workspace(device, workspace);
-    irt_status status = device->allocate(device->context, bytes, &workspace->data);
-    if (status != IRT_OK)
-      return irt_fail(status, "no workspace of %zu bytes: %s", bytes, irt_last_error());
-    workspace->bytes = bytes;
-  }
-  *data = workspace->data;
-  return IRT_OK;
-}
-
 /* ---- Streams ---- */
 
 irt_status foreign_run(foreign_stream *stream, foreign_routine *routine, const irt_launch *launch) {
@@ -127,8 +104,7 @@ irt_status foreign_run(foreign_stream *stream, foreign_routine *routine, const i
 
 void foreign_stream_clear(foreign_stream *stream) {
   close_libraries(&stream->openings);
-  for (size_t i = 0; i < COUNT_OF(stream->workspaces); i++)
-    release_workspace(stream->device, &stream->workspaces[i]);
+  foreign_release_workspaces(stream);
 }
 
 void foreign_device_clear(foreign_device *device) {

@@ -59,7 +59,7 @@ typedef struct levelzero_stream {
   foreign_stream foreign;
 } levelzero_stream;
 
-/* levelzero.c. Reports `error` from `action`, which completes "Level Zero could not". */
+/* error.c. Reports `error` from `action`, which completes "Level Zero could not". */
 irt_status levelzero_fail(ze_result_t error, const char *action);
 
 static inline irt_status levelzero_check(ze_result_t error, const char *action) {

@@ -1,8 +1,6 @@
 /* Allocations, pinned host memory, copies and fills. */
 #include "backend/levelzero/levelzero.h"
 
-#include "backend/copy.h"
-
 #include <inttypes.h>
 
 enum { ALIGNMENT = 128 }; /* of OpenCL's widest type */

@@ -4,6 +4,7 @@
 
 #include "backend/openmp/cpu.h"
 #include "backend/source.h"
+#include "backend/tool.h"
 #include "base/cache.h"
 #include "base/process.h"
 
@@ -13,7 +14,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/statvfs.h>
-#include <sys/wait.h>
 
 /* -Bsymbolic: a kernel called `step` or `index` must not resolve to the C library's function.
  * --as-needed: only a kernel that uses OpenMP links it, which is how such kernels are known. */
@@ -29,7 +29,7 @@ typedef struct build {
   const irt_kernel_version *version;
   file_path architecture; /* a flag, or empty for the compiler's default */
   file_path program, directory, source_file, library_file, log_file;
-  blob source, key, image, log;
+  blob source, key, image;
 } build;
 
 static irt_status cannot_write(const char *path) {
@@ -49,34 +49,21 @@ static void make_key(build *job) {
   key_add(key, job->source.data, job->source.size);
 }
 
-static irt_status run_compiler(const build *job, int *wait_status) {
-  const char *const files[] = {"-o", job->library_file, job->source_file};
-  size_t option_count = job->version->option_count;
-  size_t most = 2 + COUNT_OF(flags) + COUNT_OF(files) + option_count + 2;
-  const char **argv = (const char **)calloc(most, sizeof *argv);
-  if (!argv) return out_of_memory();
-  const char **next = argv;
-  *next++ = job->program;
-  if (job->architecture[0]) *next++ = job->architecture;
-  for (size_t i = 0; i < COUNT_OF(flags); i++) *next++ = flags[i];
-  for (size_t i = 0; i < COUNT_OF(files); i++) *next++ = files[i];
-  for (size_t i = 0; i < option_count; i++) *next++ = job->version->options[i];
-  *next = "-lm";
-  irt_status status = process_run(argv, job->log_file, wait_status);
-  free((void *)argv);
-  return status;
-}
-
 static irt_status compile(build *job) {
   if (!file_replace(job->source_file, &job->source)) return cannot_write(job->source_file);
-  int wait_status = 0;
-  TRY(run_compiler(job, &wait_status));
-  if (wait_status == 0 && file_read(job->library_file, &job->image)) return IRT_OK;
-  TRY(blob_status(&job->image));
-  file_read(job->log_file, &job->log);
-  if (WIFSIGNALED(wait_status)) blob_append_text(&job->log, strsignal(WTERMSIG(wait_status)));
-  return source_rejected(job->kernel, job->compiler->name,
-                         job->log.size ? job->log.data : "it made no library and gave no reason");
+  const char *const architecture[] = {job->architecture};
+  const char *const files[] = {"-o", job->library_file, job->source_file};
+  const char *const libraries[] = {"-lm"};
+  tool_call call = {.title = job->compiler->name,
+                    .program = job->program,
+                    .arguments = {{architecture, job->architecture[0] ? 1 : 0},
+                                  TOOL_WORDS(flags),
+                                  TOOL_WORDS(files),
+                                  {job->version->options, job->version->option_count},
+                                  TOOL_WORDS(libraries)},
+                    .log_file = job->log_file,
+                    .product_file = job->library_file};
+  return tool_run(&call, job->kernel, &job->image);
 }
 
 static irt_status load(const build *job, void **library) {
@@ -125,7 +112,6 @@ static irt_status clean_up(build *job, irt_status status) {
   blob_free(&job->source);
   blob_free(&job->key);
   blob_free(&job->image);
-  blob_free(&job->log);
   return status;
 }
 

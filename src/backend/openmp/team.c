@@ -67,8 +67,10 @@ static void leave_pool(shared_pool *pool, int threads) {
 }
 
 int team_enter(const host_team *team, int threads) {
-  if (team->pool) enter_pool(team->pool, threads);
-  if (team->pool || !team->count.set) return threads;
+  if (team->pool) {
+    enter_pool(team->pool, threads);
+    return threads;
+  }
   int before = team->count.get();
   if (before != threads) team->count.set(threads);
   return before;

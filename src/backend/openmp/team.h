@@ -29,7 +29,7 @@ typedef struct host_team {
 irt_status team_find(host_team *team, void *library, shared_pool **pools);
 void team_free_pools(shared_pool *pools);
 
-/* Round a call. The first returns what the second takes as `before`. */
+/* Round a call, if the team has a count. The first returns what the second takes as `before`. */
 int team_enter(const host_team *team, int threads);
 void team_leave(const host_team *team, int threads, int before);
 

@@ -1,8 +1,6 @@
 /* Allocations, pinned host memory, copies and fills. */
 #include "backend/simt/simt.h"
 
-#include "backend/copy.h"
-
 #include <string.h>
 
 irt_status simt_allocate(void *handle, size_t bytes, void **allocation) {
