@@ -1,7 +1,6 @@
 #include "frontend.h"
 
 #include "../lua/lifecycle.h"
-#include "../lua/policy/loading.h"
 
 #include <lualib.h>
 
@@ -51,7 +50,6 @@ static irt_status new_frontend(struct frontend **made) {
   *made = malloc(sizeof **made);
   if (!*made) return out_of_memory();
   **made = (struct frontend){.companion = {ending, ended, record_task},
-                             .roster.mutex = PTHREAD_MUTEX_INITIALIZER,
                              .mutex = PTHREAD_MUTEX_INITIALIZER};
   return IRT_OK;
 }
@@ -85,7 +83,6 @@ static void leave_runtime_alone(lua_State *L, bool is_last) { (void)L, (void)is_
 
 static void join(lua_State *L, void *request) {
   struct frontend *frontend = request;
-  use_roster(L, &frontend->roster);
   if (!frontend->runtime) return;
   get_session(L)->on_close = leave_runtime_alone;
   adopt_runtime(L, frontend->runtime);

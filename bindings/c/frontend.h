@@ -2,11 +2,12 @@
 #ifndef IRIS_C_FRONTEND_H
 #define IRIS_C_FRONTEND_H
 
-#include "../lua/policy/scripted.h"
 #include "exec/companion.h"
 #include "state.h"
 
 #include <iris/plan.h>
+
+#include <pthread.h>
 
 /* An application's state. */
 struct guest {
@@ -26,7 +27,6 @@ struct known_selection {
 struct frontend {
   struct companion companion;
   irt_runtime *runtime;
-  struct roster roster; /* of every state, since policies last as long as the runtime */
 
   pthread_mutex_t mutex; /* guards the rest */
   lua_State *L;          /* NULL until it is needed */

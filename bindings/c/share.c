@@ -62,7 +62,6 @@ static void join(lua_State *L, void *request) {
   frontend->guests = guest;
   pthread_mutex_unlock(&frontend->mutex);
   get_session(L)->on_close = leave;
-  use_roster(L, &frontend->roster);
   adopt_runtime(L, frontend->runtime);
 }
 

@@ -2,6 +2,7 @@
 #include "../lua/element.h"
 #include "../lua/mark.h"
 #include "../lua/mode.h"
+#include "../lua/policy/plain.h"
 #include "plan.h"
 #include "sched/policy.h"
 

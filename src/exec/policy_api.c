@@ -1,4 +1,6 @@
 /* <iris/policy.h>, over the parts of a runtime that placement uses. */
+#include "exec/policy_api.h"
+
 #include "exec/engine.h"
 #include "sched/builtin.h"
 #include "sched/predict.h"
@@ -23,6 +25,13 @@ irt_status irt_policy_block_cycle(irt_runtime *runtime, unsigned rows, unsigned 
     return irt_fail(IRT_INVALID, "a grid has 1 to %d rows and columns", IRT_MAX_DEVICES);
   TRY(refuse_inherited(runtime));
   return policies_block_cycle(&runtime->policies, rows, columns, policy);
+}
+
+irt_status policy_visit(irt_policy *policy, policy_visitor *visit, void *user) {
+  pthread_mutex_lock(&policy->mutex);
+  irt_status status = visit(policy->table, policy->state, user);
+  pthread_mutex_unlock(&policy->mutex);
+  return status;
 }
 
 irt_task_facts irt_candidate_facts(const irt_candidate *task) {

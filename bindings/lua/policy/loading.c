@@ -10,6 +10,7 @@
 #include <iris/policy.h>
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -17,8 +18,6 @@
 /* PRIVATE.loader, for the life of the script's state. `loading` comes before all other locks. */
 struct loader {
   pthread_mutex_t loading; /* so that a watch cannot undo a later load */
-  struct roster *roster;   /* by default the next */
-  struct roster own_roster;
 };
 
 /* A userdata, whose uservalue keeps the recipe's strings alive. The one in force is held in
@@ -39,13 +38,8 @@ static struct loader *get_loader(lua_State *L) {
   return loader;
 }
 
-void use_roster(lua_State *L, struct roster *roster) { get_loader(L)->roster = roster; }
-
 void forget_policies(lua_State *L) {
-  struct loader *loader = get_loader(L);
-  *loader = (struct loader){.loading = PTHREAD_MUTEX_INITIALIZER,
-                            .roster = &loader->own_roster,
-                            .own_roster.mutex = PTHREAD_MUTEX_INITIALIZER};
+  *get_loader(L) = (struct loader){.loading = PTHREAD_MUTEX_INITIALIZER};
 }
 
 /* ---- Loading ---- */
@@ -102,12 +96,10 @@ static void locate(lua_State *L, struct origin *origin, const char *path) {
 }
 
 static struct origin *push_origin(lua_State *L, int table) {
-  struct loader *loader = get_loader(L);
   struct origin *origin = lua_newuserdata(L, sizeof *origin);
-  *origin = (struct origin){.loader = loader,
+  *origin = (struct origin){.loader = get_loader(L),
                             .is_library = boolean_field(L, table, "is_library"),
-                            .recipe = {.roster = loader->roster,
-                                       .name = string_field(L, table, "name"),
+                            .recipe = {.name = string_field(L, table, "name"),
                                        .limits = read_limits(L, table),
                                        .confine = bytes_field(L, table, "confine"),
                                        .assemble = bytes_field(L, table, "assemble"),
@@ -146,11 +138,10 @@ static int load_policy(lua_State *L) {
   return 1;
 }
 
-irt_status load_for_simulation(lua_State *L, int table, irt_runtime *runtime, struct roster *roster,
+irt_status load_for_simulation(lua_State *L, int table, irt_runtime *runtime,
                                const double *virtual_time) {
   struct origin *origin = push_origin(L, table);
   origin->recipe.runtime = runtime;
-  origin->recipe.roster = roster;
   origin->recipe.virtual_time = virtual_time;
   return load_from(origin);
 }
@@ -195,12 +186,14 @@ static int policy_state(lua_State *L) {
   enum { NAME = 1, DEVICES, ENCODED };
   const char *name = luaL_checkstring(L, NAME);
   blob state = {0};
-  if (get_session(L)->runtime) check_running(L, get_session(L));
+  const struct session *session = get_session(L);
+  if (session->runtime) check_running(L, session);
   lua_settop(L, NAME);
   lua_getfield(L, PRIVATE, "devices");
   lua_pushcfunction(L, push_blob);
   lua_pushlightuserdata(L, &state);
-  irt_status status = scripted_copy_state(get_loader(L)->roster, name, &state);
+  irt_status status =
+      session->runtime ? scripted_copy_state(session->runtime, name, &state) : IRT_OK;
   if (status == IRT_OK && lua_pcall(L, 1, 1, 0) != 0) status = out_of_memory();
   blob_free(&state);
   check_status(L, status);
@@ -219,9 +212,7 @@ void open_loading(lua_State *L) {
                                        {"decode", decode},
                                        {NULL, NULL}};
   struct loader *loader = push_bare_userdata(L, sizeof *loader);
-  *loader = (struct loader){.loading = PTHREAD_MUTEX_INITIALIZER,
-                            .roster = &loader->own_roster,
-                            .own_roster.mutex = PTHREAD_MUTEX_INITIALIZER};
+  *loader = (struct loader){.loading = PTHREAD_MUTEX_INITIALIZER};
   lua_setfield(L, PRIVATE, "loader");
   lua_newtable(L);
   lua_setfield(L, PRIVATE, "origins");

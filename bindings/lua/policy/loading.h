@@ -7,16 +7,13 @@
 /* A watch defines policies, which must not overlap irt_destroy, so this comes before it. */
 void stop_watching(lua_State *L);
 
-/* In a forked child: the parent's threads may have held the locks. */
+/* In a forked child: the parent's threads may have held the lock. */
 void forget_policies(lua_State *L);
 
 /* Puts the recipe at `table` in force in a simulation's runtime, apart from the script's own
  * policies, and unwatched. It leaves a value on the stack. */
-irt_status load_for_simulation(lua_State *L, int table, irt_runtime *runtime, struct roster *roster,
+irt_status load_for_simulation(lua_State *L, int table, irt_runtime *runtime,
                                const double *virtual_time);
-
-/* For a runtime that may outlive the state, before any policy is loaded. */
-void use_roster(lua_State *L, struct roster *roster);
 
 void open_loading(lua_State *L);
 

@@ -3,13 +3,13 @@
 #include "candidate.h"
 #include "devices.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include "exec/policy_api.h"
 
-/* The engine keeps its own calls apart. `mutex` keeps them apart from a copy of the state. */
+#include <stdlib.h>
+
+/* It needs no lock, since the engine keeps its calls and visits apart. */
 struct scripted {
-  struct scene scene; /* first, for policy_of */
-  pthread_mutex_t mutex;
+  struct scene scene;            /* first, for policy_of */
   int init, select, done, state; /* references in the registry */
   const double *virtual_time;
 
@@ -19,10 +19,6 @@ struct scripted {
   irt_device_set offered, chosen;
   unsigned device;
   double seconds;
-
-  struct roster *roster;
-  struct scripted *next;
-  char name[];
 };
 
 static const char STATE_TYPE[] = "lua-iris policy in Lua";
@@ -56,11 +52,9 @@ static int call_done(lua_State *L) {
 
 static irt_status call_about(struct scripted *policy, const irt_candidate *task,
                              lua_CFunction action) {
-  pthread_mutex_lock(&policy->mutex);
   policy->scene.task = task;
   irt_status status = sandbox_call(&policy->scene.sandbox, action);
   policy->scene.task = NULL;
-  pthread_mutex_unlock(&policy->mutex);
   return status;
 }
 
@@ -99,12 +93,13 @@ static int export_state(lua_State *L) {
   return 0;
 }
 
-static irt_status copy_state(struct scripted *policy, blob *state) {
-  pthread_mutex_lock(&policy->mutex);
-  policy->carried = state;
-  irt_status status = sandbox_call_unmetered(&policy->scene.sandbox, export_state);
-  pthread_mutex_unlock(&policy->mutex);
-  return status == IRT_OK ? blob_status(state) : status;
+/* Appends nothing unless the policy is one of ours. */
+static irt_status copy_state(const irt_policy_table *table, void *state, void *copy) {
+  if (!table || table->state_type != STATE_TYPE) return IRT_OK;
+  struct scripted *policy = state;
+  policy->carried = copy;
+  TRY(sandbox_call_unmetered(&policy->scene.sandbox, export_state));
+  return blob_status(copy);
 }
 
 /* The old state comes on top of the limit, or a policy that filled its memory could not be
@@ -130,51 +125,27 @@ static int call_init(lua_State *L) {
   return 0;
 }
 
-irt_status scripted_copy_state(struct roster *roster, const char *name, blob *state) {
-  pthread_mutex_lock(&roster->mutex);
-  struct scripted *policy = roster->first;
-  while (policy && strcmp(policy->name, name) != 0) policy = policy->next;
-  irt_status status = policy ? copy_state(policy, state) : IRT_OK;
-  pthread_mutex_unlock(&roster->mutex);
-  return status;
+irt_status scripted_copy_state(irt_runtime *runtime, const char *name, blob *state) {
+  irt_policy *policy = irt_policy_find(runtime, name);
+  return policy ? policy_visit(policy, copy_state, state) : IRT_OK;
 }
 
 /* ---- Coming and going ---- */
-
-static void enrol(struct scripted *policy) {
-  pthread_mutex_lock(&policy->roster->mutex);
-  policy->next = policy->roster->first;
-  policy->roster->first = policy;
-  pthread_mutex_unlock(&policy->roster->mutex);
-}
-
-static void withdraw(struct scripted *policy) {
-  pthread_mutex_lock(&policy->roster->mutex);
-  struct scripted **link = &policy->roster->first;
-  while (*link && *link != policy) link = &(*link)->next;
-  if (*link) *link = policy->next;
-  pthread_mutex_unlock(&policy->roster->mutex);
-}
 
 static irt_status start(void *state, const irt_policy_table *old, void *old_state) {
   struct scripted *policy = state;
   blob carried = {0};
   policy->carried = &carried;
-  irt_status status =
-      old && old->state_type == STATE_TYPE ? copy_state(old_state, &carried) : IRT_OK;
+  irt_status status = copy_state(old, old_state, &carried);
   if (status == IRT_OK) status = sandbox_call_unmetered(&policy->scene.sandbox, import_state);
   policy->carried = NULL;
   blob_free(&carried);
-  if (status == IRT_OK) status = sandbox_call(&policy->scene.sandbox, call_init);
-  if (status == IRT_OK) enrol(policy);
-  return status;
+  return status == IRT_OK ? sandbox_call(&policy->scene.sandbox, call_init) : status;
 }
 
 static void destroy(void *state) {
   struct scripted *policy = state;
-  withdraw(policy);
   sandbox_close(&policy->scene.sandbox);
-  pthread_mutex_destroy(&policy->mutex);
   free(policy);
 }
 
@@ -225,14 +196,10 @@ static int build(lua_State *L) {
 }
 
 irt_status scripted_define(const struct recipe *recipe) {
-  size_t name_size = strlen(recipe->name) + 1;
-  struct scripted *policy = calloc(1, sizeof *policy + name_size);
+  struct scripted *policy = calloc(1, sizeof *policy);
   if (!policy) return out_of_memory();
-  memcpy(policy->name, recipe->name, name_size);
-  pthread_mutex_init(&policy->mutex, NULL);
   policy->scene.runtime = recipe->runtime;
   policy->virtual_time = recipe->virtual_time;
-  policy->roster = recipe->roster;
   policy->recipe = recipe;
   irt_status status = sandbox_open(&policy->scene.sandbox, recipe->limits);
   if (status == IRT_OK) status = sandbox_call(&policy->scene.sandbox, build);

@@ -8,19 +8,8 @@
 
 #include "base/blob.h"
 
-#include <pthread.h>
-
-/* The Lua policies that are in force. It must outlive the runtime.
- *
- * Lock order: the engine's locks, then `mutex`, then a policy's own. */
-struct roster {
-  pthread_mutex_t mutex;
-  struct scripted *first;
-};
-
 struct recipe {
   irt_runtime *runtime;
-  struct roster *roster;
   const char *name;
   const char *file;           /* NULL for functions of the script */
   const double *virtual_time; /* a simulation's clock, or NULL */
@@ -34,6 +23,6 @@ struct recipe {
 irt_status scripted_define(const struct recipe *recipe);
 
 /* Appends the policy's state as plain data; nothing if no Lua policy has that name. */
-irt_status scripted_copy_state(struct roster *roster, const char *name, blob *state);
+irt_status scripted_copy_state(irt_runtime *runtime, const char *name, blob *state);
 
 #endif

@@ -10,7 +10,6 @@
 struct simulation_handle {
   struct object object;
   struct simulation *simulation; /* NULL once it is closed */
-  struct roster roster;
   size_t reading;
 };
 

@@ -22,7 +22,6 @@ static int new_simulation(lua_State *L) {
   struct simulation_handle *handle = push_object(L, &simulation_kind, sizeof *handle);
   lua_pushvalue(L, PLATFORM);
   set_uservalue(L, -2);
-  handle->roster = (struct roster){.mutex = PTHREAD_MUTEX_INITIALIZER};
   handle->simulation = simulation_new();
   if (!handle->simulation) check_status(L, out_of_memory());
   read_platform(L, PLATFORM, handle->simulation);
@@ -65,7 +64,7 @@ static int block_cycle(lua_State *L) {
 static int load_policy(lua_State *L) {
   struct simulation_handle *handle = check_handle(L);
   irt_status status = load_for_simulation(L, 2, simulation_runtime(handle->simulation),
-                                          &handle->roster, simulation_clock(handle->simulation));
+                                          simulation_clock(handle->simulation));
   lua_pushstring(L, status == IRT_OK ? NULL : irt_last_error());
   return 1;
 }
