@@ -151,6 +151,16 @@ static inline void set_count(lua_State *L, const char *key, uint64_t count) {
   lua_setfield(L, -2, key);
 }
 
+/* lua_gettable, which gives the value's type only since 5.3. */
+static inline int look_up(lua_State *L, int table) {
+#if LUA_VERSION_NUM >= 503
+  return lua_gettable(L, table);
+#else
+  lua_gettable(L, table);
+  return lua_type(L, -1);
+#endif
+}
+
 /* Before 5.3, the API indexes tables with an int. */
 static inline void push_item(lua_State *L, int table, size_t position) {
 #if LUA_VERSION_NUM >= 503

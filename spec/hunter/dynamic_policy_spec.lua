@@ -78,6 +78,20 @@ describe("a simulated policy", function()
     assert.same({ 3, 1, 2, 1 }, devices_under(path, { buffers = {}, tasks = tasks }, { pick = 3 }))
   end)
 
+  it("sees the queue of a device that it keeps grow and shrink, offered or not", function()
+    local source = [[return function(_, devices, state)
+      state.kept = state.kept or devices[1]
+      say("%d", state.kept.queued)
+      return devices[1]
+    end]]
+    local tasks = {}
+    for index, device in ipairs { 1, 1, 2, 2, 2, 2 } do
+      tasks[index] = task(device == 1 and 2.25 or 1, {}, { devices = { device } })
+    end
+    local platform = gpus(2, { launch_seconds = 0 }, { task_seconds = 1 })
+    assert.equal("0\n1\n2\n1\n1\n0\n", heard(source, { buffers = {}, tasks = tasks }, platform))
+  end)
+
   it("is told virtual times, loads and memory", function()
     local source = [[return {
       select = function(task, devices)

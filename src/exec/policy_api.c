@@ -94,6 +94,10 @@ double irt_predicted_seconds(const irt_candidate *task, unsigned device) {
   return predict(machine, job, &machine->devices[device]).seconds;
 }
 
+unsigned policy_queued_on(const irt_runtime *runtime, unsigned device) {
+  return device_queued(&runtime->machine.devices[device]);
+}
+
 irt_device_load irt_load_of(const irt_runtime *runtime, unsigned index) {
   if (index >= runtime->machine.count) return (irt_device_load){0};
   const struct device *device = &runtime->machine.devices[index];

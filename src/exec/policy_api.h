@@ -12,4 +12,8 @@ typedef irt_status policy_visitor(const irt_policy_table *table, void *state, vo
 irt_status policy_visit(irt_policy *policy, policy_visitor *visit, void *user)
     FOR_FRONTEND(policy_visit);
 
+/* The `queued` of irt_load_of, without the lock that the rest takes. The device must exist. */
+unsigned policy_queued_on(const irt_runtime *runtime, unsigned device)
+    FOR_FRONTEND(policy_queued_on);
+
 #endif

@@ -7,9 +7,10 @@
 
 #include <string.h>
 
-/* A handle is the turn and a part: 0 for the task, or an argument's position. LuaJIT limits how
- * many ranges of 2^39 its light userdata may come from, and these stay within one. */
-enum { PART_BITS = 8, TURN_BITS = 31 };
+/* A handle is the turn, a part (0 for the task, or an argument's position) and a last bit that is
+ * set, unlike that of a table's address. LuaJIT limits how many ranges of 2^39 its light userdata
+ * may come from, and these stay within one. */
+enum { PART_BITS = 8, LAST_TURN = (1 << 30) - 1 };
 _Static_assert(IRT_MAX_ARGS < 1 << PART_BITS, "a position must fit in a handle");
 
 enum { DECODED_SLOTS = 256 };
@@ -17,28 +18,29 @@ enum { DECODED_SLOTS = 256 };
 /* ---- Handles ---- */
 
 static uintptr_t handle_of(const struct scene *scene, size_t part) {
-  return (uintptr_t)scene->turn << PART_BITS | part;
+  return ((uintptr_t)scene->turn << PART_BITS | part) << 1 | 1;
 }
 
 static void push_part(lua_State *L, const struct scene *scene, size_t part) {
   lua_pushlightuserdata(L, (void *)handle_of(scene, part));
 }
 
-void push_candidate(lua_State *L, struct scene *scene) {
-  scene->turn = scene->turn % (1U << TURN_BITS) + 1;
+void push_candidate(lua_State *L, struct scene *scene, const irt_candidate *task) {
+  scene->task = task;
+  scene->turn = scene->turn == LAST_TURN ? 1 : scene->turn + 1;
   push_part(L, scene, 0);
 }
 
 /* Which part of the current task a function's first argument is. */
-static size_t check_part(lua_State *L, const struct scene *scene) {
-  uintptr_t part = (uintptr_t)lua_touserdata(L, 1) - handle_of(scene, 0);
+static inline size_t check_part(lua_State *L, const struct scene *scene) {
+  uintptr_t part = ((uintptr_t)lua_touserdata(L, 1) - handle_of(scene, 0)) >> 1;
   if (scene->task && part < 1 << PART_BITS) return part;
   if (!lua_islightuserdata(L, 1)) return SIZE_MAX;
   return luaL_error(L, "a task or its argument was used after the call that it was given to; "
                        "keep task.number, or copy the fields");
 }
 
-static const struct scene *check_task(lua_State *L) {
+static inline const struct scene *check_task(lua_State *L) {
   const struct scene *scene = scene_of(L);
   if (check_part(L, scene) != 0)
     luaL_error(L, "expected a task (is a method called with . instead of :?)");
@@ -47,7 +49,7 @@ static const struct scene *check_task(lua_State *L) {
 
 /* ---- A task's methods ---- */
 
-static unsigned check_device(lua_State *L, const struct scene *scene, const char *method) {
+static inline unsigned check_device(lua_State *L, const struct scene *scene, const char *method) {
   int device = to_device(L, scene, 2);
   if (device < 0) luaL_error(L, "%s takes a device, not a %s value", method, luaL_typename(L, 2));
   return (unsigned)device;
@@ -274,8 +276,10 @@ static void push_argument_field(lua_State *L, const struct scene *scene, size_t 
 #define TASK_KEYS lua_upvalueindex(1)
 #define ARGUMENT_KEYS lua_upvalueindex(2)
 
-static int refuse_key(lua_State *L, bool is_task) {
-  luaL_where(L, 1);
+/* The __index of those two, whose upvalue says which. The policy's code is two calls up. */
+static int refuse_key(lua_State *L) {
+  bool is_task = lua_toboolean(L, lua_upvalueindex(1));
+  luaL_where(L, 2);
   lua_pushfstring(L, "%s has no field '%s' (it has ", is_task ? "a task" : "an argument",
                   key_name(L));
   lua_concat(L, 2);
@@ -293,11 +297,7 @@ static int refuse_key(lua_State *L, bool is_task) {
 static int index_part(lua_State *L) {
   const struct scene *scene = scene_of(L);
   size_t part = check_part(L, scene);
-  lua_pushvalue(L, 2);
-  lua_rawget(L, part ? ARGUMENT_KEYS : TASK_KEYS);
-  int type = lua_type(L, -1);
-  if (type == LUA_TFUNCTION) return 1;
-  if (type == LUA_TNIL) return refuse_key(L, !part);
+  if (look_up(L, part ? ARGUMENT_KEYS : TASK_KEYS) == LUA_TFUNCTION) return 1;
   if (part)
     push_argument_field(L, scene, part, (enum argument_field)lua_tointeger(L, -1));
   else
@@ -311,7 +311,9 @@ static int refuse_assignment(lua_State *L) {
 }
 
 static void push_keys(lua_State *L, const char *const *fields, const luaL_Reg *methods) {
-  lua_newtable(L);
+  lua_pushboolean(L, fields == task_fields);
+  lua_pushcclosure(L, refuse_key, 1);
+  push_table_with_fallback(L);
   for (int i = 0; fields[i]; i++) {
     lua_pushinteger(L, i);
     lua_setfield(L, -2, fields[i]);

@@ -9,7 +9,7 @@
 
 void open_candidates(lua_State *L, struct scene *scene);
 
-/* Pushes `scene->task`, and retires all that earlier calls were given. */
-void push_candidate(lua_State *L, struct scene *scene);
+/* Makes it `scene->task`, pushes it, and retires all that earlier calls were given. */
+void push_candidate(lua_State *L, struct scene *scene, const irt_candidate *task);
 
 #endif

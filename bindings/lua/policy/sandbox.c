@@ -1,5 +1,7 @@
 #include "sandbox.h"
 
+#include "base/base.h"
+
 #include <lualib.h>
 
 #include <stdio.h>
@@ -7,7 +9,7 @@
 #include <time.h>
 
 /* These stay at the bottom of the stack, since pushing a C function allocates on Lua 5.1. */
-enum { HANDLER = 1, RUNNER };
+enum { HANDLER = 1, WEIGHER };
 
 enum { TICK_INSTRUCTIONS = 200, MOST_HALVINGS = 7, MOST_STACK_BYTES = 512 << 10 };
 
@@ -123,21 +125,39 @@ static int error_as_text(lua_State *L) {
   return 1;
 }
 
-static int run_action(lua_State *L) {
+static int run_action(lua_State *L) { return sandbox_of(L)->action(L); }
+
+static int weigh(lua_State *L) {
   struct sandbox *sandbox = sandbox_of(L);
-  sandbox->call.action(L);
-  if (!sandbox->call.overrun && holds_too_much(L, sandbox)) sandbox->call.overrun = OVERRUN_MEMORY;
+  if (holds_too_much(L, sandbox)) sandbox->call.overrun = OVERRUN_MEMORY;
   return 0;
 }
 
-/* Leaves any error on the stack. */
-static bool attempt(struct sandbox *sandbox, lua_CFunction action) {
+void sandbox_begin(struct sandbox *sandbox, int function) {
   memset(&sandbox->call, 0, sizeof sandbox->call);
-  sandbox->call.action = action;
-  sandbox->call.stack_base = (uintptr_t)__builtin_frame_address(0);
+  sandbox->call.function = function;
   sandbox->where[0] = '\0';
-  lua_pushvalue(sandbox->L, RUNNER);
-  return lua_pcall(sandbox->L, 0, 0, HANDLER) == 0 && !sandbox->call.overrun;
+  lua_rawgeti(sandbox->L, LUA_REGISTRYINDEX, function);
+}
+
+void sandbox_clear(struct sandbox *sandbox) { lua_settop(sandbox->L, WEIGHER); }
+
+static void begin_action(struct sandbox *sandbox, lua_CFunction action) {
+  sandbox->action = action;
+  sandbox_begin(sandbox, sandbox->runner);
+}
+
+/* Leaves any error on the stack. */
+static bool attempt(struct sandbox *sandbox, int arguments, int results) {
+  sandbox->call.stack_base = (uintptr_t)__builtin_frame_address(0);
+  return lua_pcall(sandbox->L, arguments, results, HANDLER) == 0 && !sandbox->call.overrun;
+}
+
+/* A call may pass the memory limit after its last tick. */
+static bool ends_within_memory(struct sandbox *sandbox) {
+  if (!sandbox->call.outgrew) return true;
+  lua_pushvalue(sandbox->L, WEIGHER);
+  return attempt(sandbox, 0, 0);
 }
 
 static int collect_garbage(lua_State *L) {
@@ -149,7 +169,7 @@ static irt_status fail_for_time(struct sandbox *sandbox) {
   irt_fail(IRT_POLICY_FAILED, "%sit was stopped after %.3g s of CPU time (time_limit)",
            sandbox->where, allowance(sandbox));
   sandbox->runaways++;
-  sandbox->runaway_action = sandbox->call.action;
+  sandbox->runaway_function = sandbox->call.function;
   sandbox->last_runaway = irt_now();
   return IRT_POLICY_FAILED;
 }
@@ -159,7 +179,9 @@ static irt_status fail_for_memory(struct sandbox *sandbox) {
   irt_fail(IRT_POLICY_FAILED, "%sit needs more than %.3g MiB of memory (memory_limit)",
            sandbox->where, (double)sandbox->limits.bytes / (1 << 20));
   sandbox->unmetered = true;
-  attempt(sandbox, collect_garbage);
+  sandbox_clear(sandbox);
+  begin_action(sandbox, collect_garbage);
+  attempt(sandbox, 0, 0);
   sandbox->unmetered = false;
   return IRT_POLICY_FAILED;
 }
@@ -176,14 +198,19 @@ static irt_status explain_failure(struct sandbox *sandbox) {
   return irt_fail(IRT_POLICY_FAILED, "%s", message);
 }
 
-irt_status sandbox_call(struct sandbox *sandbox, lua_CFunction action) {
-  if (attempt(sandbox, action)) {
-    if (action == sandbox->runaway_action) sandbox->runaways = 0;
+irt_status sandbox_finish(struct sandbox *sandbox, int arguments, int results) {
+  if (attempt(sandbox, arguments, results) && ends_within_memory(sandbox)) {
+    if (sandbox->call.function == sandbox->runaway_function) sandbox->runaways = 0;
     return IRT_OK;
   }
   irt_status status = explain_failure(sandbox);
-  lua_settop(sandbox->L, RUNNER);
+  sandbox_clear(sandbox);
   return status;
+}
+
+irt_status sandbox_call(struct sandbox *sandbox, lua_CFunction action) {
+  begin_action(sandbox, action);
+  return sandbox_finish(sandbox, 0, 0);
 }
 
 irt_status sandbox_call_unmetered(struct sandbox *sandbox, lua_CFunction action) {
@@ -199,8 +226,10 @@ static int prepare(lua_State *L) {
   luaL_openlibs(L);
   lua_pushcfunction(L, error_as_text);
   lua_setfield(L, LUA_REGISTRYINDEX, "iris.handler");
+  lua_pushcfunction(L, weigh);
+  lua_setfield(L, LUA_REGISTRYINDEX, "iris.weigher");
   lua_pushcfunction(L, run_action);
-  lua_setfield(L, LUA_REGISTRYINDEX, "iris.runner");
+  sandbox_of(L)->runner = luaL_ref(L, LUA_REGISTRYINDEX);
   return 0;
 }
 
@@ -215,11 +244,14 @@ static void wrap_allocator(struct sandbox *sandbox) {
 
 irt_status sandbox_open(struct sandbox *sandbox, struct limits limits) {
   lua_State *L = sandbox->L = luaL_newstate();
-  if (!L || !call_protected(L, prepare)) return irt_fail(IRT_NO_MEMORY, "out of host memory");
-  lua_getfield(L, LUA_REGISTRYINDEX, "iris.handler");
-  lua_getfield(L, LUA_REGISTRYINDEX, "iris.runner");
+  if (!L) return out_of_memory();
   sandbox->limits = limits;
   wrap_allocator(sandbox);
+  sandbox->unmetered = true;
+  if (!call_protected(L, prepare)) return out_of_memory();
+  sandbox->unmetered = false;
+  lua_getfield(L, LUA_REGISTRYINDEX, "iris.handler");
+  lua_getfield(L, LUA_REGISTRYINDEX, "iris.weigher");
   lua_sethook(L, tick, LUA_MASKCOUNT, TICK_INSTRUCTIONS);
   return IRT_OK;
 }

@@ -24,12 +24,15 @@ struct sandbox {
   size_t inherited; /* does not count against the limit */
   bool unmetered;
 
-  unsigned runaways;            /* calls in a row that ran out of time */
-  lua_CFunction runaway_action; /* only its success ends the row */
+  int runner; /* the function that calls an action, as a reference in the registry */
+  lua_CFunction action;
+
+  unsigned runaways;    /* calls in a row that ran out of time */
+  int runaway_function; /* only its success ends the row */
   double last_runaway;
 
   struct {
-    lua_CFunction action;
+    int function;
     uintptr_t stack_base;
     double began, cpu_began; /* 0 until they are needed */
     bool outgrew;            /* the memory limit, though garbage may be to blame */
@@ -43,7 +46,15 @@ struct sandbox {
 irt_status sandbox_open(struct sandbox *sandbox, struct limits limits);
 void sandbox_close(struct sandbox *sandbox);
 
-/* Calls `action` with no arguments, within the limits. Whatever it raises becomes a failure. */
+/* Calls a function, given as a reference in the registry, within the limits. Whatever it raises
+ * becomes a failure. Push its arguments between the first two steps. Its results stay on the stack
+ * until the third, which also drops whatever else lies there. Nothing that is done between the
+ * steps may allocate or raise. */
+void sandbox_begin(struct sandbox *sandbox, int function);
+irt_status sandbox_finish(struct sandbox *sandbox, int arguments, int results);
+void sandbox_clear(struct sandbox *sandbox);
+
+/* Calls `action` in that way, with no arguments. It may allocate and raise. */
 irt_status sandbox_call(struct sandbox *sandbox, lua_CFunction action);
 
 /* The same without the memory limit, for copying data in and out. It must run no Lua code. */

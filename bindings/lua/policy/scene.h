@@ -6,16 +6,23 @@
 
 #include <iris/policy.h>
 
-/* Each `int` is a reference in the state's registry. */
+/* Each `int` here is a reference in the state's registry. */
+struct shown_device {
+  int table;
+  const void *address; /* of that table */
+  int gauges;          /* the table's __index, which holds `queued` once the policy has read it */
+  unsigned queued;     /* as it stands there */
+};
+
 struct scene {
   struct sandbox sandbox; /* first, for scene_of */
   irt_runtime *runtime;
 
   unsigned device_count;
-  const void *device_addresses[IRT_MAX_DEVICES];
-  int devices[IRT_MAX_DEVICES];
-  int all_devices; /* a list that the policy never sees */
-  int offered;     /* the list that every call of select is given */
+  struct shown_device devices[IRT_MAX_DEVICES];
+  irt_device_set gauged; /* those whose `queued` has been read */
+  int all_devices;       /* a list that the policy never sees */
+  int offered;           /* the list that every call of select is given */
 
   const irt_candidate *task; /* NULL between calls */
   uint32_t turn;             /* tells this call's task from those that were kept */
@@ -32,6 +39,16 @@ static inline int pop_reference(lua_State *L) { return luaL_ref(L, LUA_REGISTRYI
 
 static inline void push_count(lua_State *L, uint64_t count) {
   if (!push_uint64(L, count)) lua_pushnumber(L, (lua_Number)count);
+}
+
+/* Replaces the function on top with an empty table that has it as its __index. */
+static inline void push_table_with_fallback(lua_State *L) {
+  lua_newtable(L);
+  lua_insert(L, -2);
+  lua_newtable(L);
+  lua_insert(L, -2);
+  lua_setfield(L, -2, "__index");
+  lua_setmetatable(L, -2);
 }
 
 /* The key of an __index call, for a message. */

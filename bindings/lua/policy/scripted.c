@@ -16,9 +16,7 @@ struct scripted {
   /* What the action of a call takes and gives. */
   const struct recipe *recipe;
   blob *carried;
-  irt_device_set offered, chosen;
-  unsigned device;
-  double seconds;
+  irt_device_set offered;
 };
 
 static const char STATE_TYPE[] = "lua-iris policy in Lua";
@@ -27,53 +25,60 @@ static struct scripted *policy_of(lua_State *L) { return (struct scripted *)scen
 
 /* ---- The calls for each task ---- */
 
-static int call_select(lua_State *L) {
-  struct scripted *policy = policy_of(L);
-  push_reference(L, policy->select);
-  push_candidate(L, &policy->scene);
-  push_reference(L, policy->scene.offered);
-  list_devices(L, &policy->scene, policy->offered);
-  push_reference(L, policy->state);
-  lua_call(L, 3, 1);
-  policy->chosen = read_answer(L, &policy->scene, policy->offered);
-  return 0;
+/* These go straight to the policy's functions, since an action around them would cost a call. */
+static lua_State *begin_call(struct scene *scene, int function, const irt_candidate *task) {
+  lua_State *L = scene->sandbox.L;
+  update_gauges(L, scene);
+  sandbox_begin(&scene->sandbox, function);
+  push_candidate(L, scene, task);
+  return L;
 }
 
-static int call_done(lua_State *L) {
-  struct scripted *policy = policy_of(L);
-  push_reference(L, policy->done);
-  push_candidate(L, &policy->scene);
-  push_reference(L, policy->scene.devices[policy->device]);
-  lua_pushnumber(L, policy->seconds);
-  push_reference(L, policy->state);
-  lua_call(L, 4, 0);
-  return 0;
-}
-
-static irt_status call_about(struct scripted *policy, const irt_candidate *task,
-                             lua_CFunction action) {
-  policy->scene.task = task;
-  irt_status status = sandbox_call(&policy->scene.sandbox, action);
+static irt_status finish_call(struct scripted *policy, int arguments, int results) {
+  push_reference(policy->scene.sandbox.L, policy->state);
+  irt_status status = sandbox_finish(&policy->scene.sandbox, arguments, results);
   policy->scene.task = NULL;
   return status;
+}
+
+static int list_offer(lua_State *L) {
+  struct scripted *policy = policy_of(L);
+  push_reference(L, policy->scene.offered);
+  list_devices(L, &policy->scene, policy->offered);
+  return 0;
+}
+
+/* The list is seldom another than last time, and only changing it can raise. */
+static irt_status push_offer(struct scripted *policy, irt_device_set offered) {
+  struct scene *scene = &policy->scene;
+  push_reference(scene->sandbox.L, scene->offered);
+  if (lists_devices(scene->sandbox.L, scene, offered)) return IRT_OK;
+  policy->offered = offered;
+  return sandbox_call_unmetered(&scene->sandbox, list_offer);
 }
 
 static irt_status select_device(void *state, const irt_candidate *task, irt_device_set offered,
                                 irt_device_set *chosen) {
   struct scripted *policy = state;
-  policy->offered = offered;
-  irt_status status = call_about(policy, task, call_select);
-  *chosen = policy->chosen;
+  struct scene *scene = &policy->scene;
+  TRY(push_offer(policy, offered));
+  lua_State *L = begin_call(scene, policy->select, task);
+  lua_pushvalue(L, -3); /* the offer */
+  TRY(finish_call(policy, 3, 1));
+  irt_status status = read_answer(L, scene, offered, chosen);
+  sandbox_clear(&scene->sandbox);
   return status;
 }
 
 static irt_status note_done(void *state, const irt_candidate *task, unsigned device,
                             double seconds) {
   struct scripted *policy = state;
-  if (device >= policy->scene.device_count) return IRT_OK; /* a host that `archs` leaves out */
-  policy->device = device;
-  policy->seconds = seconds;
-  return call_about(policy, task, call_done);
+  struct scene *scene = &policy->scene;
+  if (device >= scene->device_count) return IRT_OK; /* a host that `archs` leaves out */
+  lua_State *L = begin_call(scene, policy->done, task);
+  push_reference(L, scene->devices[device].table);
+  lua_pushnumber(L, seconds);
+  return finish_call(policy, 4, 0);
 }
 
 /* ---- The state ---- */
