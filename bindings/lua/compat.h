@@ -151,6 +151,16 @@ static inline void set_count(lua_State *L, const char *key, uint64_t count) {
   lua_setfield(L, -2, key);
 }
 
+/* Replaces the function on top with an empty table that has it as its __index. */
+static inline void push_table_with_fallback(lua_State *L) {
+  lua_newtable(L);
+  lua_insert(L, -2);
+  lua_newtable(L);
+  lua_insert(L, -2);
+  lua_setfield(L, -2, "__index");
+  lua_setmetatable(L, -2);
+}
+
 /* lua_gettable, which gives the value's type only since 5.3. */
 static inline int look_up(lua_State *L, int table) {
 #if LUA_VERSION_NUM >= 503

@@ -28,7 +28,11 @@ local MISTAKES = {
   { "coroutine.yield()", "yield" },
 
   { "while true do end", "p.lua:3: it was stopped after" },
+  { "repeat until false", "p.lua:3: it was stopped after" },
+  { "for _ = 1, math.huge do end", STOPPED },
+  { "for _ in os.clock do end", STOPPED },
   { "local function f() return f() end f()", STOPPED },
+  { "local function f(n) return n > 0 and f(n - 1) + f(n - 1) or 0 end f(60)", STOPPED },
   { "while true do pcall(spin) end", STOPPED },
   { "pcall(spin) return devices[1]", STOPPED },
   { "local function f() pcall(f) f() end f()", DEEP, loops = true },
@@ -78,9 +82,17 @@ local MISTAKES = {
   { "task.missing_bytes(state.task, devices[1])", "was used after the call" },
 }
 
+local PREFACES = { "" }
+
 if _VERSION >= "Lua 5.4" then
   local closes = "local _ <close> = setmetatable({}, { __close = spin }) spin()"
   MISTAKES[#MISTAKES + 1] = { "coroutine.wrap(function() " .. closes .. " end)()", STOPPED }
+  MISTAKES[#MISTAKES + 1] = { "::again:: goto again", STOPPED }
+  MISTAKES[#MISTAKES + 1] = { 'load "while true do end"()', STOPPED }
+  MISTAKES[#MISTAKES + 1] = { '_ENV["lo" .. "ad"] "while true do end"()', STOPPED }
+  MISTAKES[#MISTAKES + 1] = { "local iris_ring = {} while true do end", STOPPED }
+  -- From this version on, only a policy that can load code runs under the hook.
+  PREFACES[2] = "local _ = load "
 end
 
 describe("a policy", function()
@@ -106,21 +118,30 @@ describe("a policy", function()
     return support.submit(add, { policy = "p", name = name })
   end
 
+  local function fails_one_task(code, expected, loops)
+    load_source(TEMPLATE:format(code), { time_limit = loops and 0.02 or 30, memory_limit = 2 ^ 20 })
+    assert.equal("openmp:2", support.ran_on(submit("before")))
+    local message = support.failure(submit("bad"))
+    expect.contains(message, "task 'bad': kernel 'add': policy 'p': ")
+    expect.contains(message, expected)
+    assert.equal("openmp:2", support.ran_on(submit("after")))
+  end
+
   for _, mistake in ipairs(MISTAKES) do
     local code, expected = mistake[1], mistake[2]
+    local loops = expected:find("stopped") or expected == STOPPED or mistake.loops
     it("fails one task with: " .. code, function()
-      local loops = expected:find("stopped") or expected == STOPPED or mistake.loops
-      load_source(
-        TEMPLATE:format(code),
-        { time_limit = loops and 0.02 or 30, memory_limit = 2 ^ 20 }
-      )
-      assert.equal("openmp:2", support.ran_on(submit("before")))
-      local message = support.failure(submit("bad"))
-      expect.contains(message, "task 'bad': kernel 'add': policy 'p': ")
-      expect.contains(message, expected)
-      assert.equal("openmp:2", support.ran_on(submit("after")))
+      for _, preface in ipairs(PREFACES) do
+        fails_one_task(preface .. code, expected, loops)
+      end
     end)
   end
+
+  it("gets no further once it has caught an overrun", function()
+    load_source(TEMPLATE:format("pcall(spin) state.went_on = true"), { time_limit = 0.02 })
+    expect.contains(support.failure(submit("bad")), STOPPED)
+    assert.is_nil(iris.policy.state("p").went_on)
+  end)
 
   it("fails the task whose done raises", function()
     load_source [[return { select = function(_, devices) return devices end,

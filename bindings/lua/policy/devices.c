@@ -20,15 +20,15 @@ void list_devices(lua_State *L, const struct scene *scene, irt_device_set device
   }
 }
 
-bool lists_devices(lua_State *L, const struct scene *scene, irt_device_set devices) {
+bool lists_devices(lua_State *L, const struct scene *scene, int table, irt_device_set devices) {
   size_t count = 0;
   while (devices) {
-    push_item(L, -1, ++count);
+    push_item(L, table, ++count);
     const void *address = lua_topointer(L, -1);
     lua_pop(L, 1);
     if (address != scene->devices[take_lowest(&devices)].address) return false;
   }
-  return raw_length(L, -1) == count;
+  return raw_length(L, table) == count;
 }
 
 /* ---- The fields that change ---- */

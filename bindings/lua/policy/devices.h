@@ -21,8 +21,8 @@ void list_devices(lua_State *L, const struct scene *scene, irt_device_set device
 
 /* ---- These neither allocate nor raise ---- */
 
-/* Whether the table on top of the stack is such a list already. */
-bool lists_devices(lua_State *L, const struct scene *scene, irt_device_set devices);
+/* Whether the table at that absolute index is such a list already. */
+bool lists_devices(lua_State *L, const struct scene *scene, int table, irt_device_set devices);
 
 /* Brings the devices' `queued` up to date, before a call. */
 void update_gauges(lua_State *L, struct scene *scene);

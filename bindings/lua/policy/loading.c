@@ -102,6 +102,7 @@ static struct origin *push_origin(lua_State *L, int table) {
                             .recipe = {.name = string_field(L, table, "name"),
                                        .limits = read_limits(L, table),
                                        .confine = bytes_field(L, table, "confine"),
+                                       .pace = bytes_field(L, table, "pace"),
                                        .assemble = bytes_field(L, table, "assemble"),
                                        .source = bytes_field(L, table, "source"),
                                        .params = bytes_field(L, table, "params")}};

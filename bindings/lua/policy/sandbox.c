@@ -1,7 +1,5 @@
 #include "sandbox.h"
 
-#include "base/base.h"
-
 #include <lualib.h>
 
 #include <stdio.h>
@@ -9,9 +7,9 @@
 #include <time.h>
 
 /* These stay at the bottom of the stack, since pushing a C function allocates on Lua 5.1. */
-enum { HANDLER = 1, WEIGHER };
+enum { HANDLER = 1, WEIGHER, RUNNER };
 
-enum { TICK_INSTRUCTIONS = 200, MOST_HALVINGS = 7, MOST_STACK_BYTES = 512 << 10 };
+enum { TICK_INSTRUCTIONS = 200, RING_STEPS = 50, MOST_HALVINGS = 7, MOST_STACK_BYTES = 512 << 10 };
 
 /* The CPU clock takes a system call, so it is read only once a call has lasted this long. */
 static const double UNCOUNTED_SECONDS = 1e-3;
@@ -94,12 +92,19 @@ static void judge(lua_State *L, struct sandbox *sandbox, lua_Debug *frame) {
   snprintf(sandbox->where, sizeof sandbox->where, "%s:%d: ", frame->short_src, frame->currentline);
 }
 
+static void tick(lua_State *L, lua_Debug *frame);
+
+/* 0 for never. */
+static void tick_every(lua_State *L, int instructions) {
+  if (lua_gethookcount(L) != instructions)
+    lua_sethook(L, tick, instructions ? LUA_MASKCOUNT : 0, instructions);
+}
+
 /* After an overrun every instruction raises, so code that catches the error gets no further. */
 static void tick(lua_State *L, lua_Debug *frame) {
   struct sandbox *sandbox = sandbox_of(L);
   if (!sandbox->call.overrun) judge(L, sandbox, frame);
-  int interval = sandbox->call.overrun ? 1 : TICK_INSTRUCTIONS;
-  if (lua_gethookcount(L) != interval) lua_sethook(L, tick, LUA_MASKCOUNT, interval);
+  tick_every(L, sandbox->call.overrun ? 1 : sandbox->tick_instructions);
   if (!sandbox->call.overrun) return;
   lua_pushliteral(L, "the policy overran a limit");
   lua_error(L);
@@ -110,10 +115,47 @@ int sandbox_has_overrun(lua_State *L) {
   return 1;
 }
 
-int sandbox_check(lua_State *L) {
+static void tick_for_caller(lua_State *L, int level) {
   lua_Debug caller;
-  if (lua_getstack(L, 2, &caller)) tick(L, &caller);
+  if (lua_getstack(L, level, &caller)) tick(L, &caller);
+}
+
+int sandbox_check(lua_State *L) {
+  tick_for_caller(L, 2);
   return 0;
+}
+
+/* ---- Code that paces itself ---- */
+
+int sandbox_count_instructions(lua_State *L) {
+  struct sandbox *sandbox = sandbox_of(L);
+  sandbox->call.began = sandbox->call.cpu_began = 0;
+  sandbox->tick_instructions = lua_toboolean(L, 1) ? TICK_INSTRUCTIONS : 0;
+  tick_every(L, sandbox->tick_instructions);
+  return 0;
+}
+
+/* If this raises or finds no room on the stack, the next step comes here again. */
+static int close_ring(lua_State *L) {
+  tick_for_caller(L, 1);
+  lua_pushvalue(L, lua_upvalueindex(1));
+  return 1;
+}
+
+int sandbox_new_ring(lua_State *L) {
+  enum { FIRST = 1 };
+  lua_settop(L, 0);
+  lua_newtable(L);
+  lua_pushvalue(L, FIRST);
+  lua_pushcclosure(L, close_ring, 1);
+  push_table_with_fallback(L);
+  for (int step = 2; step < RING_STEPS; step++) {
+    lua_newtable(L);
+    lua_insert(L, -2);
+    lua_setfield(L, -2, "next");
+  }
+  lua_setfield(L, FIRST, "next");
+  return 1;
 }
 
 /* ---- Calling ---- */
@@ -133,18 +175,23 @@ static int weigh(lua_State *L) {
   return 0;
 }
 
+int sandbox_keep(struct sandbox *sandbox, int reference) {
+  lua_rawgeti(sandbox->L, LUA_REGISTRYINDEX, reference);
+  return ++sandbox->kept;
+}
+
 void sandbox_begin(struct sandbox *sandbox, int function) {
   memset(&sandbox->call, 0, sizeof sandbox->call);
   sandbox->call.function = function;
   sandbox->where[0] = '\0';
-  lua_rawgeti(sandbox->L, LUA_REGISTRYINDEX, function);
+  lua_pushvalue(sandbox->L, function);
 }
 
-void sandbox_clear(struct sandbox *sandbox) { lua_settop(sandbox->L, WEIGHER); }
+void sandbox_clear(struct sandbox *sandbox) { lua_settop(sandbox->L, sandbox->kept); }
 
 static void begin_action(struct sandbox *sandbox, lua_CFunction action) {
   sandbox->action = action;
-  sandbox_begin(sandbox, sandbox->runner);
+  sandbox_begin(sandbox, RUNNER);
 }
 
 /* Leaves any error on the stack. */
@@ -229,7 +276,7 @@ static int prepare(lua_State *L) {
   lua_pushcfunction(L, weigh);
   lua_setfield(L, LUA_REGISTRYINDEX, "iris.weigher");
   lua_pushcfunction(L, run_action);
-  sandbox_of(L)->runner = luaL_ref(L, LUA_REGISTRYINDEX);
+  lua_setfield(L, LUA_REGISTRYINDEX, "iris.runner");
   return 0;
 }
 
@@ -244,15 +291,15 @@ static void wrap_allocator(struct sandbox *sandbox) {
 
 irt_status sandbox_open(struct sandbox *sandbox, struct limits limits) {
   lua_State *L = sandbox->L = luaL_newstate();
-  if (!L) return out_of_memory();
-  sandbox->limits = limits;
-  wrap_allocator(sandbox);
-  sandbox->unmetered = true;
-  if (!call_protected(L, prepare)) return out_of_memory();
-  sandbox->unmetered = false;
+  if (!L || !call_protected(L, prepare)) return irt_fail(IRT_NO_MEMORY, "out of host memory");
   lua_getfield(L, LUA_REGISTRYINDEX, "iris.handler");
   lua_getfield(L, LUA_REGISTRYINDEX, "iris.weigher");
-  lua_sethook(L, tick, LUA_MASKCOUNT, TICK_INSTRUCTIONS);
+  lua_getfield(L, LUA_REGISTRYINDEX, "iris.runner");
+  sandbox->kept = RUNNER;
+  sandbox->limits = limits;
+  wrap_allocator(sandbox);
+  sandbox->tick_instructions = TICK_INSTRUCTIONS;
+  tick_every(L, TICK_INSTRUCTIONS);
   return IRT_OK;
 }
 

@@ -17,6 +17,7 @@ enum overrun { OVERRUN_NONE, OVERRUN_TIME, OVERRUN_MEMORY, OVERRUN_STACK };
 struct sandbox {
   lua_State *L;
   struct limits limits;
+  int tick_instructions; /* between two looks at the limits; 0 if the code paces itself */
 
   lua_Alloc allocate; /* the state's own, which ours wraps */
   void *allocator;
@@ -24,7 +25,7 @@ struct sandbox {
   size_t inherited; /* does not count against the limit */
   bool unmetered;
 
-  int runner; /* the function that calls an action, as a reference in the registry */
+  int kept; /* the values that stay at the bottom of the stack */
   lua_CFunction action;
 
   unsigned runaways;    /* calls in a row that ran out of time */
@@ -46,10 +47,13 @@ struct sandbox {
 irt_status sandbox_open(struct sandbox *sandbox, struct limits limits);
 void sandbox_close(struct sandbox *sandbox);
 
-/* Calls a function, given as a reference in the registry, within the limits. Whatever it raises
- * becomes a failure. Push its arguments between the first two steps. Its results stay on the stack
- * until the third, which also drops whatever else lies there. Nothing that is done between the
- * steps may allocate or raise. */
+/* Keeps one of the registry's values on the stack, where it is quicker to reach, and gives its
+ * index. There is room for a handful. Not for use during a call. */
+int sandbox_keep(struct sandbox *sandbox, int reference);
+
+/* Calls a kept function within the limits. Whatever it raises becomes a failure. Push its arguments
+ * between the first two steps. Its results stay on the stack until the third, which drops all that
+ * is not kept. Nothing that is done between the steps may allocate or raise. */
 void sandbox_begin(struct sandbox *sandbox, int function);
 irt_status sandbox_finish(struct sandbox *sandbox, int arguments, int results);
 void sandbox_clear(struct sandbox *sandbox);
@@ -64,6 +68,11 @@ irt_status sandbox_call_unmetered(struct sandbox *sandbox, lua_CFunction action)
  * the limits now, which raises if it has. */
 int sandbox_has_overrun(lua_State *L);
 int sandbox_check(lua_State *L);
+
+/* For pace.lua. The first turns the hook on or off, and starts the call's time afresh. The second
+ * makes a ring of tables, linked by `next`, in which one step looks at the limits. */
+int sandbox_count_instructions(lua_State *L);
+int sandbox_new_ring(lua_State *L);
 
 static inline struct sandbox *sandbox_of(lua_State *L) {
   void *sandbox;

@@ -41,16 +41,6 @@ static inline void push_count(lua_State *L, uint64_t count) {
   if (!push_uint64(L, count)) lua_pushnumber(L, (lua_Number)count);
 }
 
-/* Replaces the function on top with an empty table that has it as its __index. */
-static inline void push_table_with_fallback(lua_State *L) {
-  lua_newtable(L);
-  lua_insert(L, -2);
-  lua_newtable(L);
-  lua_insert(L, -2);
-  lua_setfield(L, -2, "__index");
-  lua_setmetatable(L, -2);
-}
-
 /* The key of an __index call, for a message. */
 static inline const char *key_name(lua_State *L) {
   return lua_isstring(L, 2) ? lua_tostring(L, 2) : luaL_typename(L, 2);

@@ -11,6 +11,9 @@
 struct scripted {
   struct scene scene;            /* first, for policy_of */
   int init, select, done, state; /* references in the registry */
+  struct {
+    int select, done, state, offered;
+  } kept; /* the same on the stack, once the policy has started */
   const double *virtual_time;
 
   /* What the action of a call takes and gives. */
@@ -35,7 +38,7 @@ static lua_State *begin_call(struct scene *scene, int function, const irt_candid
 }
 
 static irt_status finish_call(struct scripted *policy, int arguments, int results) {
-  push_reference(policy->scene.sandbox.L, policy->state);
+  lua_pushvalue(policy->scene.sandbox.L, policy->kept.state);
   irt_status status = sandbox_finish(&policy->scene.sandbox, arguments, results);
   policy->scene.task = NULL;
   return status;
@@ -49,10 +52,9 @@ static int list_offer(lua_State *L) {
 }
 
 /* The list is seldom another than last time, and only changing it can raise. */
-static irt_status push_offer(struct scripted *policy, irt_device_set offered) {
+static irt_status update_offer(struct scripted *policy, irt_device_set offered) {
   struct scene *scene = &policy->scene;
-  push_reference(scene->sandbox.L, scene->offered);
-  if (lists_devices(scene->sandbox.L, scene, offered)) return IRT_OK;
+  if (lists_devices(scene->sandbox.L, scene, policy->kept.offered, offered)) return IRT_OK;
   policy->offered = offered;
   return sandbox_call_unmetered(&scene->sandbox, list_offer);
 }
@@ -61,9 +63,9 @@ static irt_status select_device(void *state, const irt_candidate *task, irt_devi
                                 irt_device_set *chosen) {
   struct scripted *policy = state;
   struct scene *scene = &policy->scene;
-  TRY(push_offer(policy, offered));
-  lua_State *L = begin_call(scene, policy->select, task);
-  lua_pushvalue(L, -3); /* the offer */
+  TRY(update_offer(policy, offered));
+  lua_State *L = begin_call(scene, policy->kept.select, task);
+  lua_pushvalue(L, policy->kept.offered);
   TRY(finish_call(policy, 3, 1));
   irt_status status = read_answer(L, scene, offered, chosen);
   sandbox_clear(&scene->sandbox);
@@ -75,7 +77,7 @@ static irt_status note_done(void *state, const irt_candidate *task, unsigned dev
   struct scripted *policy = state;
   struct scene *scene = &policy->scene;
   if (device >= scene->device_count) return IRT_OK; /* a host that `archs` leaves out */
-  lua_State *L = begin_call(scene, policy->done, task);
+  lua_State *L = begin_call(scene, policy->kept.done, task);
   push_reference(L, scene->devices[device].table);
   lua_pushnumber(L, seconds);
   return finish_call(policy, 4, 0);
@@ -137,6 +139,14 @@ irt_status scripted_copy_state(irt_runtime *runtime, const char *name, blob *sta
 
 /* ---- Coming and going ---- */
 
+static void keep_parts(struct scripted *policy) {
+  struct sandbox *sandbox = &policy->scene.sandbox;
+  policy->kept.select = sandbox_keep(sandbox, policy->select);
+  policy->kept.done = sandbox_keep(sandbox, policy->done);
+  policy->kept.state = sandbox_keep(sandbox, policy->state);
+  policy->kept.offered = sandbox_keep(sandbox, policy->scene.offered);
+}
+
 static irt_status start(void *state, const irt_policy_table *old, void *old_state) {
   struct scripted *policy = state;
   blob carried = {0};
@@ -145,7 +155,9 @@ static irt_status start(void *state, const irt_policy_table *old, void *old_stat
   if (status == IRT_OK) status = sandbox_call_unmetered(&policy->scene.sandbox, import_state);
   policy->carried = NULL;
   blob_free(&carried);
-  return status == IRT_OK ? sandbox_call(&policy->scene.sandbox, call_init) : status;
+  if (status == IRT_OK) status = sandbox_call(&policy->scene.sandbox, call_init);
+  if (status == IRT_OK) keep_parts(policy);
+  return status;
 }
 
 static void destroy(void *state) {
@@ -174,6 +186,13 @@ static int read_virtual_time(lua_State *L) {
   return 1;
 }
 
+static void push_pacer(lua_State *L, const struct recipe *recipe) {
+  push_compiled(L, recipe->pace);
+  lua_pushcfunction(L, sandbox_count_instructions);
+  lua_pushcfunction(L, sandbox_new_ring);
+  lua_call(L, 2, 1);
+}
+
 static int build(lua_State *L) {
   enum { SOURCE = 1 };
   struct scripted *policy = policy_of(L);
@@ -193,7 +212,8 @@ static int build(lua_State *L) {
   lua_insert(L, -2);
   lua_pushvalue(L, SOURCE);
   lua_pushstring(L, recipe->file);
-  lua_call(L, 3, 3);
+  push_pacer(L, recipe);
+  lua_call(L, 4, 3);
   policy->done = pop_reference(L);
   policy->select = pop_reference(L);
   policy->init = pop_reference(L);

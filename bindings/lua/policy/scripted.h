@@ -14,9 +14,9 @@ struct recipe {
   const char *file;           /* NULL for functions of the script */
   const double *virtual_time; /* a simulation's clock, or NULL */
   struct limits limits;
-  struct bytes confine, assemble; /* compiled from the modules of those names in lua/iris/policy */
-  struct bytes source;            /* plain data, for those two */
-  struct bytes params;            /* plain data, for init */
+  struct bytes confine, pace, assemble; /* compiled from those modules of lua/iris/policy */
+  struct bytes source;                  /* plain data, for those */
+  struct bytes params;                  /* plain data, for init */
 };
 
 /* Makes the policy and puts it in force, or leaves the old one. */

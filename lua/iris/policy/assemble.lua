@@ -1,8 +1,8 @@
 -- Runs in a policy's own Lua state, never in the script's. It makes the policy from a file or from
 -- captured functions, and returns its init, select and done.
 
----@type iris.policy.Confinement, iris.policy.Source, string?
-local confinement, source, file_path = ...
+---@type iris.policy.Confinement, iris.policy.Source, string?, iris.policy.Pacer
+local confinement, source, file_path, compile_paced = ...
 
 local compile = loadstring or load
 
@@ -26,8 +26,12 @@ local function run_file()
   if text:find("^\27") or text:sub(1, 4):find("%z") then
     fail("%s is not Lua source in UTF-8", source.path)
   end
-  local chunk, message = compile(text, "@" .. source.path)
-  return (chunk or fail("%s", message))()
+  local name = "@" .. source.path
+  local chunk, message = compile(text, name)
+  if not chunk then
+    fail("%s", message)
+  end
+  return (compile_paced(text, name) or chunk)()
 end
 
 ---@param upvalue iris.policy.Upvalue

@@ -23,6 +23,7 @@ local plain = require "iris.policy.plain"
 ---@field watch? boolean
 ---@field is_library? boolean if so, the rest is absent
 ---@field confine? string
+---@field pace? string
 ---@field assemble? string
 ---@field source? string
 ---@field params? string
@@ -77,6 +78,7 @@ local function lua_recipe(machine, subject, options, source)
   source.package_path = package.path
   return {
     confine = compiled "iris.policy.confine",
+    pace = compiled "iris.policy.pace",
     assemble = compiled "iris.policy.assemble",
     source = core.encode(source),
     params = plain.encode_table(machine, subject, "params", options.params or {}),
