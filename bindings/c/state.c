@@ -122,6 +122,9 @@ static int open_modules(lua_State *L) {
   push_core(L, open_embedding);
   lua_setfield(L, LOADED, "iris.core");
   add_searcher(L, PACKAGE);
+  lua_getglobal(L, "require");
+  lua_pushliteral(L, "iris.luajit");
+  lua_call(L, 1, 0);
   return 0;
 }
 

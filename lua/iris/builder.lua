@@ -115,7 +115,7 @@ local function intersect(a, b)
     return a or b
   end
   local common = {}
-  for index in pairs(a) do
+  for index in tables.entries(a) do
     common[index] = b[index]
   end
   return common

@@ -1,6 +1,7 @@
 -- Which devices can run a kernel.
 local misuse = require "iris.misuse"
 local runtime = require "iris.runtime"
+local tables = require "iris.kernel.tables"
 
 ---@param machine iris.Machine
 ---@param refused table<string, string> by back end
@@ -21,8 +22,8 @@ end
 ---@return iris.DeviceSet
 return function(description, allowed)
   local machine, eligible, refused = runtime.need(), {}, {}
-  for backend, devices in pairs(machine.backends) do
-    for index in pairs(devices) do
+  for backend, devices in tables.entries(machine.backends) do
+    for index in tables.entries(devices) do
       if not allowed or allowed[index] then
         eligible[index] = description.versions[backend] and true
         refused[backend] = description.refusals[backend]

@@ -2,6 +2,7 @@
 local install = require "iris.policy.install"
 local misuse = require "iris.misuse"
 local plain = require "iris.policy.plain"
+local tables = require "iris.kernel.tables"
 
 ---@alias iris.PolicyChoice string|table a name, or {name, key = value}
 
@@ -29,7 +30,7 @@ local function split(choice)
     return choice, {}
   end
   local options = {}
-  for key, value in pairs(choice) do
+  for key, value in tables.entries(choice) do
     options[key] = value
   end
   options[1] = nil

@@ -1,4 +1,6 @@
 -- The public interface of lua-iris, which docs/api.md describes. All other modules are private.
+require "iris.luajit"
+
 local core = require "iris.core"
 local distributions = require "iris.mpi.distributions"
 local misuse = require "iris.misuse"

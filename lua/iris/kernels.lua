@@ -5,6 +5,7 @@ local misuse = require "iris.misuse"
 local placeholder = require "iris.graph.placeholder"
 local placing = require "iris.placing"
 local runtime = require "iris.runtime"
+local tables = require "iris.kernel.tables"
 
 ---@alias iris.KernelVersion string|table a file, {source=} or {library=, symbol= or call=}
 
@@ -103,7 +104,7 @@ function checks.args(subject, given, base)
     known[param.name] = index
     args[param.name] = base.args and base.args[param.name]
   end
-  for name, value in pairs(given) do
+  for name, value in tables.entries(given) do
     if not known[name] then
       local format = "%s: args names %s, which is not one of its parameters (%s)"
       misuse.raise(format, subject, misuse.describe(name), misuse.list_keys(known))
@@ -120,7 +121,7 @@ end
 local function inputs_among(args, base)
   local inputs = {}
   for _, fixed in ipairs { base.inputs or {}, args } do
-    for name, value in pairs(fixed) do
+    for name, value in tables.entries(fixed) do
       inputs[name] = placeholder.name(value) and value or nil
     end
   end
@@ -146,7 +147,7 @@ function core.kernel_methods.with(kernel, options)
     placing = extended,
     placement = placing.seal(subject, extended),
   }
-  for key, check in pairs(checks) do
+  for key, check in tables.entries(checks) do
     settings[key] = options[key] ~= nil and check(subject, options[key], base) or base[key]
   end
   settings.inputs = options.args and inputs_among(options.args, base) or base.inputs
@@ -214,7 +215,7 @@ local function self_contained(spec)
   if not text or text:find "#%s*include" then
     return spec
   end
-  local copy = require("iris.kernel.tables").merge(spec, { source = text })
+  local copy = tables.merge(spec, { source = text })
   copy.file = nil
   return copy
 end

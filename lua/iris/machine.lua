@@ -1,6 +1,7 @@
 -- The devices of a running runtime, and the words that select them.
 local core = require "iris.core"
 local misuse = require "iris.misuse"
+local tables = require "iris.kernel.tables"
 
 ---@alias iris.DeviceSet table<integer, true> by index
 ---@alias iris.Selector iris.Device|string|(iris.Device|string)[]
@@ -117,7 +118,7 @@ function Machine:select(subject, on)
   local items, selected = misuse.list_length(on) and on or { on }, {}
   ---@cast items any[]
   for _, item in ipairs(items) do
-    for index in pairs(self:select_one(subject, item)) do
+    for index in tables.entries(self:select_one(subject, item)) do
       selected[index] = true
     end
   end

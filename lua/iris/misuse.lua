@@ -50,7 +50,7 @@ function misuse.check_options(subject, options, known)
   if options ~= nil and type(options) ~= "table" then
     misuse.raise("%s takes a table of options, not %s", subject, misuse.describe(options))
   end
-  for key in pairs(options or {}) do
+  for key in tables.entries(options or {}) do
     if not known[key] then
       local format = "%s has no option %s (it takes %s)"
       misuse.raise(format, subject, misuse.describe(key), misuse.list_keys(known))
@@ -73,7 +73,7 @@ function misuse.list_length(value)
     return nil
   end
   local count = 0
-  for _ in pairs(value) do
+  for _ in tables.entries(value) do
     count = count + 1
     if value[count] == nil then
       return nil

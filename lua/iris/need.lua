@@ -1,3 +1,5 @@
+require "iris.luajit" -- Hunter is entered through here
+
 ---Loads a module that comes from another rock, and names that rock if it is missing.
 ---@param module string
 ---@param rock string

@@ -4,6 +4,7 @@ local find_policy = require "iris.find_policy"
 local misuse = require "iris.misuse"
 local plain = require "iris.policy.plain"
 local runtime = require "iris.runtime"
+local tables = require "iris.kernel.tables"
 
 ---Checked options. They never change once placing.seal has them.
 ---@class iris.Placing
@@ -88,7 +89,7 @@ end
 ---@return iris.Placing
 function placing.extend(subject, base, options)
   local extended = {}
-  for key, check in pairs(checks) do
+  for key, check in tables.entries(checks) do
     local field = key == "on" and "devices" or key
     extended[field] = options[key] ~= nil and check(subject, options[key]) or base[field]
   end

@@ -1,4 +1,6 @@
 -- The `iris` command. Each subcommand is a module beside this one, named in SUBCOMMANDS.
+require "iris.luajit"
+
 local epilog = require "iris.cli.epilog"
 local need = require "iris.need"
 local progress = require "iris.text.progress"

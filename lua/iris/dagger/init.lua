@@ -1,4 +1,6 @@
 -- Random task graphs, after IRIS's generator DAGGER. docs/dagger.md describes them.
+require "iris.luajit"
+
 local Random = require "iris.dagger.random"
 local assemble = require "iris.dagger.assemble"
 local levels = require "iris.dagger.levels"

@@ -6,11 +6,11 @@ local file = require "iris.graph.file"
 local find_kernels = require "iris.graph.kernels"
 local functions = require "iris.graph.functions"
 local intercept = require "iris.graph.intercept"
-local merge = require("iris.kernel.tables").merge
 local misuse = require "iris.misuse"
 local replay = require "iris.graph.replay"
 local runtime = require "iris.runtime"
 local save = require "iris.graph.save"
+local tables = require "iris.kernel.tables"
 
 ---@class iris.graph.LoadOptions
 ---@field kernels? table<string, iris.Kernel> by the names in the file
@@ -43,7 +43,7 @@ function bound.check_inputs(subject, inputs)
   if inputs ~= nil and type(inputs) ~= "table" then
     misuse.raise("%s takes a table of inputs, not %s", subject, misuse.describe(inputs))
   end
-  for name in pairs(inputs or NONE) do
+  for name in tables.entries(inputs or NONE) do
     if type(name) ~= "string" then
       misuse.raise("%s: inputs have names, and %s is none", subject, misuse.describe(name))
     end
@@ -71,7 +71,7 @@ end
 
 ---@param plan iris.graph.Plan
 local function complete(plan, inputs)
-  local values = merge(plan.defaults, inputs)
+  local values = tables.merge(plan.defaults, inputs)
   for name, buffer in pairs(plan.buffers) do
     if values[name] ~= nil then
       check_described(name, buffer, values[name])
@@ -89,12 +89,12 @@ end
 function bound.new(plan, inputs, options)
   runtime.need()
   options = options or NONE
-  local values, kernels = complete(plan, inputs), merge(options.kernels or NONE)
+  local values, kernels = complete(plan, inputs), tables.merge(options.kernels or NONE)
   local g = core.graph {
     plan = plan,
     original = plan,
     values = values,
-    replaceable = merge(options.replaceable or values),
+    replaceable = tables.merge(options.replaceable or values),
     kernels = kernels,
     kernel_named = find_kernels(plan, kernels),
     variables = {},
@@ -119,7 +119,7 @@ end
 ---A misspelt name would otherwise leave its input as it was recorded.
 ---@param plan iris.graph.Plan
 local function check_names(plan, inputs)
-  local known = merge(plan.defaults)
+  local known = tables.merge(plan.defaults)
   for _, name in ipairs(plan.inputs) do
     known[name] = true
   end

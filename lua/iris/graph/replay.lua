@@ -2,8 +2,8 @@
 local Binder = require "iris.graph.binder"
 local core = require "iris.core"
 local intercept = require "iris.graph.intercept"
-local merge = require("iris.kernel.tables").merge
 local misuse = require "iris.misuse"
+local tables = require "iris.kernel.tables"
 
 local replay = {}
 
@@ -137,11 +137,11 @@ end
 ---@return boolean is_reshaped, boolean has_swaps
 local function check_changes(state, inputs)
   local is_reshaped, has_swaps = false, false
-  for name, value in pairs(inputs) do
+  for name, value in tables.entries(inputs) do
     replay.check_name(state.replaceable, name)
     is_reshaped = is_reshaped or state.shaping[name] and value ~= state.values[name]
   end
-  for name, value in pairs(inputs) do
+  for name, value in tables.entries(inputs) do
     local recorded = state.values[name]
     if core.kind(recorded) == "iris.dmem" and value ~= recorded then
       check_buffer(name, recorded, value, is_reshaped)
@@ -155,7 +155,7 @@ end
 ---@param state iris.graph.State
 local function list_swaps(state, inputs)
   local swaps = {}
-  for name in pairs(state.replaceable) do
+  for name in tables.entries(state.replaceable) do
     local recorded = state.values[name]
     if core.kind(recorded) == "iris.dmem" then
       swaps[#swaps + 1], swaps[#swaps + 2] = recorded, inputs[name] or recorded
@@ -188,7 +188,7 @@ function replay.run(g, inputs)
       has_swaps and list_swaps(state, inputs) or NONE,
       state.variables[1] and list_variables(state, inputs) or NONE
     )
-  return task or replay.afresh(state, merge(state.values, inputs))
+  return task or replay.afresh(state, tables.merge(state.values, inputs))
 end
 
 return replay

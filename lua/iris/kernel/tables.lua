@@ -1,9 +1,13 @@
 local tables = {}
 
--- LuaJIT's compiler can end a loop over `pairs` early (docs/install.md). These loops are the most
--- exposed, since every module runs them, on tables of every shape.
-if jit then
-  jit.off(true, true)
+-- `pairs`, for a function that each task passes through, which should stay compiled (see
+-- iris.luajit). LuaJIT gives a loop its faulty bytecode only if it names `pairs` or `next`.
+tables.entries = pairs
+
+---The same, but deaf to `__pairs`.
+---@param map table
+function tables.raw_entries(map)
+  return next, map
 end
 
 ---@param words string separated by white space

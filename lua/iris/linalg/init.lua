@@ -1,4 +1,6 @@
 -- Dense linear algebra on tiles, which docs/linalg.md describes. The modules below it are private.
+require "iris.luajit"
+
 local cholesky = require "iris.linalg.cholesky"
 local elementwise = require "iris.linalg.elementwise"
 local lu = require "iris.linalg.lu"

@@ -1,4 +1,6 @@
 -- iris.mpi: the same script on many ranks, which docs/mpi.md describes.
+require "iris.luajit"
+
 local core = require "iris.core"
 local dealing = require "iris.mpi.dealing"
 local distributions = require "iris.mpi.distributions"

@@ -1,6 +1,7 @@
 -- Checks that a value can pass to a policy's Lua state unchanged, and encodes it for the way.
 local core = require "iris.core"
 local misuse = require "iris.misuse"
+local tables = require "iris.kernel.tables"
 
 local plain = {}
 
@@ -50,7 +51,7 @@ function plain.check(machine, subject, name, root)
   visit(root, name)
   while #pending > 0 do
     local place = table.remove(pending)
-    for key, value in next, place.value do
+    for key, value in tables.raw_entries(place.value) do
       visit(key, key, place, "a key of ")
       visit(value, key, place)
     end

@@ -1,4 +1,6 @@
 -- Software radio: flowgraphs of blocks, as docs/sdr.md describes.
+require "iris.luajit"
+
 local Flowgraph = require "iris.sdr.flowgraph"
 
 Flowgraph.run = require "iris.sdr.run"

@@ -1,6 +1,7 @@
 -- Writes JSON in pieces. lua-cjson's key order and digits vary, and it needs the whole in memory.
 local literal = require "iris.graph.file.literal"
 local names = require "iris.text.names"
+local tables = require "iris.kernel.tables"
 
 ---@class iris.graph.Emitter
 ---@field extended boolean something was written that IRIS does not know
@@ -137,7 +138,7 @@ end
 ---@return "list"|"object"|"pairs" form
 local function survey(map)
   local keys, is_list, is_object = {}, true, true
-  for key in next, map do
+  for key in tables.raw_entries(map) do
     if type(key) ~= "string" and type(key) ~= "number" and type(key) ~= "boolean" then
       error(("a table has a %s as a key, which a file cannot hold"):format(type(key)), 0)
     end

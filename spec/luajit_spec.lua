@@ -1,0 +1,77 @@
+-- LuaJIT's compiler can end a loop over `pairs` early, so the library keeps it from such loops.
+local files = require "spec.support.files"
+local shell = require "spec.support.shell"
+
+-- Compiled by Debian 12's LuaJIT, this miscounts the rows in over half of its rounds.
+local COUNTER = [[
+local function pause(...)
+  for _ = 1, 100 do end
+end
+return function(rows, rounds)
+  local wrong = 0
+  for _ = 1, rounds do
+    pause()
+    local count = 0
+    for _, row in pairs(rows) do
+      for _ in pairs(row) do end
+      count = count + 1
+    end
+    wrong = wrong + (count == 5 and 0 or 1)
+  end
+  return wrong
+end]]
+
+local COUNTING = [[
+package.path = %q .. "/?.lua;" .. package.path
+require "iris"
+local name, row, traces = %q, { 1, 2, 3, 4, 5 }, 0
+local count, rows = require(name), { a = row, b = row, c = row, d = row, e = row }
+jit.attach(function(event, _, where)
+  traces = traces + (event == "start" and where == count and 1 or 0)
+end, "trace")
+local wrong = count(rows, 100000)
+io.write(traces > 0 and "compiled" or "interpreted", " ", wrong)]]
+
+local LOADING = [[
+table.insert(package.loaders, 1, function(name)
+  io.write(name, " ")
+end)
+require %q]]
+
+describe("under LuaJIT", function()
+  it("no module loops over `next` by name, which would go unnoticed", function()
+    local found =
+      shell.run { "grep", "-rnE", "--include=*.lua", "\\<in next\\>", "lua", "bindings" }
+    assert.same({ "", "" }, { found.stdout, found.stderr })
+  end)
+
+  if not rawget(_G, "jit") then
+    pending("the rest needs LuaJIT")
+    return
+  end
+
+  it("the library's loops over `pairs` see every key, and a script's stay compiled", function()
+    local dir = files.temp_dir()
+    finally(function()
+      files.remove(dir)
+    end)
+    files.make_dir(dir .. "/iris")
+    files.write(dir .. "/iris/counter.lua", COUNTER)
+    files.write(dir .. "/counter.lua", COUNTER)
+    assert.equal("interpreted 0", shell.lua(COUNTING:format(dir, "iris.counter")).stdout)
+    assert.matches("^compiled", shell.lua(COUNTING:format(dir, "counter")).stdout)
+  end)
+
+  it("every way into the library sees to that before it loads more", function()
+    for entry in
+      ("iris iris.cli iris.dagger iris.hunter iris.linalg iris.mpi iris.sdr"):gmatch("%S+")
+    do
+      local order = shell.lua(LOADING:format(entry)).stdout:gsub("iris.need ", "")
+      assert.equal(entry .. " iris.luajit", order:match("^%S+ %S+"))
+    end
+  end)
+
+  it("a module that is missing is still reported with the places that were searched", function()
+    assert.matches("iris/absent.lua", shell.lua('require "iris" require "iris.absent"').stderr)
+  end)
+end)
