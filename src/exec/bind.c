@@ -73,12 +73,22 @@ static irt_status plan_follow(struct planner *planner, struct ticket ticket, boo
   return job_follow(binder_of(planner)->job, ticket, needs_data);
 }
 
+static irt_device_set device_of(const struct job *job) {
+  return job_needs_device(job) ? device_as_set(job->is.device) : 0;
+}
+
+/* An accelerator may be lost, and a lease that fails must change nothing. */
+static bool is_plainly_on_host(const struct job *job) {
+  return !job->is.domain && job->is.kind != JOB_LEASE;
+}
+
 static struct binder binder_for(struct agenda *agenda, struct job *job) {
   return (struct binder){
       .planner = {.transfer = plan_transfer,
                   .follow = plan_follow,
                   .job = job_ticket(job),
-                  .device = job_needs_device(job) ? device_as_set(job->is.device) : 0},
+                  .device = device_of(job),
+.ends_first = is_plainly_on_host(job)},
       .agenda = agenda,
       .job = job};
 }
@@ -267,10 +277,20 @@ static irt_status bind_views(struct binder *binder, bool *reserved) {
   return status == IRT_OK && *reserved ? access_all(binder) : status;
 }
 
+static bool bind_to_resting_homes(struct job *job) {
+  irt_device_set device = device_of(job);
+  EACH_ACCESS (access, job) {
+    access->replica = coherence_resting_home(access->view, access->mode, access->alignment, device);
+    if (!access->replica) return false;
+    access->at_home = true;
+  }
+  return true;
+}
+
 bool bind_memory(struct agenda *agenda, struct job *job) {
+  if (is_plainly_on_host(job) && job->is.kind != JOB_FREE && bind_to_resting_homes(job)) return true;
   struct binder binder = binder_for(agenda, job);
-  /* An accelerator may be lost, and a lease that fails must change nothing. */
-  binder.planner.is_tentative = job->is.domain || job->is.kind == JOB_LEASE;
+  binder.planner.is_tentative = !is_plainly_on_host(job);
   bool reserved = true;
   irt_status status = job->is.kind == JOB_FREE ? salvage(&binder) : bind_views(&binder, &reserved);
   if (binder.planner.poison || status != IRT_OK) {

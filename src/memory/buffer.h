@@ -29,14 +29,19 @@ struct store {
 struct buffer {
   struct lock order_lock;
   bool freed;
-  struct regions order;                   /* task/order.c */
-  struct regions turns;                   /* likewise; empty until a commuting update comes */
+  struct regions order; /* task/order.c */
+  struct store *store;
   _Atomic(struct reduction *) reductions; /* exec/reduction.c, under its own mutex */
+  struct regions turns;                   /* task/order.c; empty until a commuting update comes */
+
+  /* The whole array in host memory; NULL until something needs it. */
+  _Atomic(struct replica *) home;
+  /* See coherence_resting_home. Any change to `state` ends it. */
+  atomic_bool rests;
+  _Atomic irt_device_set resting_writer;
 
   struct lock state_lock;
-  struct regions state; /* memory/coherence.c */
-  _Atomic(struct replica *)
-      home;                /* the whole array in host memory; NULL until something needs it */
+  struct regions state;    /* memory/coherence.c */
   _Atomic size_t poisoned; /* elements */
   _Atomic(struct cause *)
       ruined; /* poisons everything for good, if a failure could not be recorded */
@@ -44,7 +49,6 @@ struct buffer {
   struct link borrowers; /* memory/borrow.c */
 
   atomic_uint refs;
-  struct store *store;
   uint64_t id;
   _Atomic size_t tile_extents[IRT_MAX_RANK]; /* of the latest view that was not at the edge */
   struct link link;

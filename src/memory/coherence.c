@@ -86,6 +86,20 @@ irt_status coherence_reserve(const irt_dmem *view, struct node *node, bool in_pl
   return replica_create(node, buffer, &view->box, buffer->element_size, replica);
 }
 
+static bool is_resting(const struct buffer *buffer) {
+  return atomic_load_explicit(&buffer->rests, memory_order_acquire);
+}
+
+/* This needs no lock: only a job that the caller's is ordered with can change the view's part. */
+struct replica *coherence_resting_home(const irt_dmem *view, irt_mode mode, size_t alignment,
+                                       irt_device_set device) {
+  const struct buffer *buffer = view->buffer;
+  if (!view->dense || !is_resting(buffer)) return NULL;
+  if (mode & IRT_WRITE && device != PEEK(buffer->resting_writer)) return NULL;
+  if (alignment && !is_aligned(view, &buffer->whole, buffer->borrowed, alignment)) return NULL;
+  return buffer->home;
+}
+
 /* ---- The transition ---- */
 
 /* Dependencies order the writer after other tasks, but not after an eviction's write-back. */
@@ -107,18 +121,31 @@ static irt_status take_over(struct fragment *fragment, size_t volume, struct rep
   return IRT_OK;
 }
 
+/* For a buffer of one fragment, which `target` has just taken over. */
+static void let_rest(const struct replica *target, const struct planner *planner) {
+  struct buffer *buffer = target->buffer;
+  if (!planner->ends_first || target != buffer->home || buffer->ruined) return;
+  POKE(buffer->resting_writer, planner->device);
+  atomic_store_explicit(&buffer->rests, true, memory_order_release);
+}
+
 static irt_status make_sole_holder(struct replica *target, const struct box *box,
                                    struct planner *planner) {
   struct regions *state = &target->buffer->state;
   struct region_cursor cursor;
   struct fragment *fragment;
   POKE(target->settled, false);
+  POKE(target->buffer->rests, false);
   fragment = regions_only_cell(state, box);
-  if (fragment) return take_over(fragment, box_volume(box), target, box, planner);
-  TRY(regions_cut(state, box));
-  EACH_CELL (fragment, cursor, state, box)
-    TRY(take_over(fragment, cursor_volume(&cursor), target, box, planner));
-  regions_merge(state, box);
+  if (fragment) {
+    TRY(take_over(fragment, box_volume(box), target, box, planner));
+  } else {
+    TRY(regions_cut(state, box));
+    EACH_CELL (fragment, cursor, state, box)
+      TRY(take_over(fragment, cursor_volume(&cursor), target, box, planner));
+    regions_merge(state, box);
+  }
+  if (state->cells == 1) let_rest(target, planner);
   return IRT_OK;
 }
 
@@ -242,6 +269,7 @@ irt_status coherence_evict(struct replica *victim, struct planner *planner, bool
 /* ---- Failure ---- */
 
 static void cut_or_ruin(struct buffer *buffer, const struct box *box, struct cause *cause) {
+  POKE(buffer->rests, false);
   if (regions_cut(&buffer->state, box) != IRT_OK && !buffer->ruined)
     buffer->ruined = cause_retain(cause);
 }
@@ -304,6 +332,7 @@ bool coherence_is_initial(struct buffer *buffer) {
 }
 
 irt_device_set coherence_writers(const irt_dmem *view) {
+  if (is_resting(view->buffer)) return PEEK(view->buffer->resting_writer);
   irt_device_set writers = 0;
   unsigned counted = 0;
   struct region_cursor cursor;
@@ -342,7 +371,7 @@ static double missing_share(const irt_dmem *view, const struct node *node) {
 
 size_t coherence_missing_bytes(const irt_dmem *view, const struct node *node) {
   const struct replica *home = node_is_host(node) ? view->buffer->home : NULL;
-  if (home && PEEK(home->settled)) return 0;
+  if (home && (is_resting(view->buffer) || PEEK(home->settled))) return 0;
   if (node->in_host) return coherence_missing_bytes(view, &view->buffer->store->host);
   lock_take(&view->buffer->state_lock);
   double share = missing_share(view, node);

@@ -24,6 +24,7 @@ struct planner {
   irt_status (*follow)(struct planner *planner, struct ticket ticket, bool needs_data);
   struct ticket job;
   irt_device_set device; /* the job's, if it runs on one */
+  bool ends_first;       /* the job finishes before any that is ordered after it is bound */
   struct cause *poison;  /* a reference to what made a read fail */
 
   /* While the job might have to be bound again, a write must not make the buffer forget what that
@@ -42,6 +43,12 @@ void coherence_clear(struct buffer *buffer);
  * the home, which outlasts the work of every job that is ordered on its buffer. */
 irt_status coherence_reserve(const irt_dmem *view, struct node *node, bool in_place,
                              size_t alignment, struct replica **replica);
+
+/* A buffer rests from when a job that `ends_first` has written all of it in its home. Such jobs
+ * then use the home with no coherence_reserve or coherence_access, which would change nothing that
+ * matters. NULL if the view needs them after all. */
+struct replica *coherence_resting_home(const irt_dmem *view, irt_mode mode, size_t alignment,
+                                       irt_device_set device);
 
 /* The one transition: a read makes `target` current, and a write makes it the only holder. */
 irt_status coherence_access(struct replica *target, const struct box *box, irt_mode mode,

@@ -48,6 +48,7 @@ struct holder *fragment_holder(struct fragment *fragment, const struct replica *
 }
 
 void fragment_add(struct fragment *fragment, size_t volume, struct holder holder) {
+  POKE(holder.replica->buffer->rests, false);
   if (!holder.replica->current) replica_retain(holder.replica);
   holder.replica->current += volume;
   ARRAY_APPEND(fragment->holders) = holder;
@@ -58,6 +59,7 @@ static void drop_holder(struct fragment *fragment, size_t volume, struct holder 
   struct holder *end = &fragment->holders.items[--fragment->holders.count];
   memmove(holder, holder + 1, (size_t)(end - holder) * sizeof *holder);
   POKE(replica->settled, false);
+  POKE(replica->buffer->rests, false);
   replica->current -= volume;
   if (!replica->current) replica_release(replica);
 }
@@ -75,6 +77,7 @@ void fragment_keep_only(struct fragment *fragment, size_t volume, const struct r
 
 void fragment_set_poison(struct fragment *fragment, size_t volume, struct buffer *buffer,
                          struct cause *cause) {
+  POKE(buffer->rests, false);
   if (fragment->poison) buffer->poisoned -= volume;
   if (cause) buffer->poisoned += volume;
   cause_retain(cause);
