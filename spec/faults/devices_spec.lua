@@ -21,12 +21,13 @@ local PRELUDE = [[
 ]]
 
 describe("a task that waits for a GPU that is then lost", function()
-  -- cuda:1 finishes nothing before the loss, so what must follow a read there is placed and waits.
-  -- Only a kernel with scratch memory makes the call that loses cuda:0.
+  -- cuda:1 finishes nothing until the loss is known, so what must follow a read there is placed and
+  -- waits. Only a kernel with scratch memory makes the call that loses cuda:0.
   local function run_waiting(script, archs)
     run({
       IRIS_ARCHS = archs,
       GPU_DOUBLE_STALL = "1",
+      GPU_DOUBLE_STALL_FILE = os.tmpname(),
       GPU_DOUBLE_FAIL = "cuFuncSetAttribute:1",
       GPU_DOUBLE_FAIL_BY_LOSS = "1",
     }, PRELUDE .. [[
@@ -41,6 +42,7 @@ describe("a task that waits for a GPU that is then lost", function()
       local function lose()
         local fatal = iris.kernel("kernel void fatal(local int *x) {}"):with { on = "cuda:0" }
         assert(not pcall(fatal.prepare, fatal))
+        assert(os.remove(os.getenv "GPU_DOUBLE_STALL_FILE"))
       end
     ]] .. script)
   end

@@ -1,5 +1,8 @@
 #include "machine.h"
 
+#include <stdlib.h>
+#include <unistd.h>
+
 static gpu_context contexts[GPU_MAX_DEVICES];
 static _Thread_local gpu_context *current;
 
@@ -62,7 +65,6 @@ void gpu_lose_context(gpu_context *context, gpu_status cause) {
 
 bool gpu_is_stalled(const gpu_context *context) {
   if ((uint64_t)(context - contexts) != gpu_get_settings()->stalled) return false;
-  for (int device = 0; device < GPU_MAX_DEVICES; device++)
-    if (contexts[device].lost) return false;
-  return true;
+  const char *file = getenv("GPU_DOUBLE_STALL_FILE");
+  return file && access(file, F_OK) == 0;
 }

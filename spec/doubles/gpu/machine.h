@@ -23,7 +23,7 @@ bool gpu_kernel_is_doomed(void);
 gpu_status gpu_check_context(gpu_context *context);
 void gpu_lose_context(gpu_context *context, gpu_status cause);
 
-/* Whether GPU_DOUBLE_STALL names its device, and no context has been lost yet. */
+/* Whether GPU_DOUBLE_STALL names its device, and GPU_DOUBLE_STALL_FILE is still there. */
 bool gpu_is_stalled(const gpu_context *context);
 
 /* ---- Objects ---- */
