@@ -145,7 +145,7 @@ local fetch ---@type iris.Kernel?
 ---An empty kernel makes a batch go to the device now, and not when the tracking reaches it.
 local function prefetch(batch, on)
   fetch = fetch or iris.kernel "kernel void fetch(global const uchar *frames) {}"
-  fetch:with { on = on }(1, batch)
+  fetch:with { on = on, priority = 1 }(1, batch)
 end
 
 ---Calls `visit` for each point in each frame. While one batch is tracked, the next is uploaded and
