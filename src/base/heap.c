@@ -36,6 +36,14 @@ void heap_push(struct heap *heap, struct heap_item *item) {
   heap->top = meld(heap->top, item);
 }
 
+void heap_push_near(struct heap *heap, struct heap_item *item, struct heap_item *near) {
+  item->child = item->sibling = NULL;
+  if (near && heap_precedes(near, item))
+    meld(near, item);
+  else
+    heap->top = meld(heap->top, item);
+}
+
 struct heap_item *heap_pop(struct heap *heap) {
   struct heap_item *top = heap->top;
   if (top) heap->top = meld_siblings(top->child);

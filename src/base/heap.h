@@ -21,6 +21,9 @@ static inline bool heap_precedes(const struct heap_item *a, const struct heap_it
 
 void heap_push(struct heap *heap, struct heap_item *item);
 
+/* The same, but quicker to pop if `item` is next after `near`, which is in the heap or NULL. */
+void heap_push_near(struct heap *heap, struct heap_item *item, struct heap_item *near);
+
 /* NULL when empty. */
 struct heap_item *heap_pop(struct heap *heap);
 

@@ -5,9 +5,9 @@
 /* Keeps a job's count of blockers above zero while its edges are still being linked. */
 enum { LINKING = 1 << 30 };
 
-static void link_edge(struct edge **list, struct edge *edge) {
-  edge->next = *list;
-  *list = edge;
+static struct edge *put_before(struct edge *list, struct edge *edge) {
+  edge->next = list;
+  return edge;
 }
 
 /* An earlier job's domain is settled by now: it is enqueued, or a transfer. */
@@ -23,7 +23,7 @@ static bool wait_on(struct edge *edge, enum until until) {
   lock_take(&earlier->lock);
   bool waits = ticket_pending(edge->earlier);
   if (waits && must_finish(earlier, edge->later, until)) {
-    link_edge(&earlier->on_finish, edge);
+    earlier->on_finish = put_before(earlier->on_finish, edge);
     if (!earlier->wanted && earlier->is.domain) {
       earlier->wanted = true;
       hurried = earlier->is.domain;
@@ -33,7 +33,8 @@ static bool wait_on(struct edge *edge, enum until until) {
     edge->spot = earlier->is.spot;
     waits = false;
   } else if (waits) {
-    link_edge(&earlier->on_enqueue, edge);
+    atomic_store_explicit(&earlier->on_enqueue, put_before(PEEK(earlier->on_enqueue), edge),
+                          memory_order_release);
   }
   lock_drop(&earlier->lock);
   if (hurried) domain_hurry(hurried);
@@ -59,8 +60,12 @@ static void release_edges(struct agenda *agenda, struct edge *edge, const struct
   while (edge) {
     struct edge *next = edge->next;
     struct job *later = edge->later;
+    warm_to_read(next);
     if (spot) edge->spot = *spot;
-    if (ref_drop(&later->blockers)) agenda_add(agenda, later);
+    if (ref_drop(&later->blockers)) {
+      job_warm(later);
+      agenda_add(agenda, later);
+    }
     edge = next;
   }
 }
@@ -68,8 +73,8 @@ static void release_edges(struct agenda *agenda, struct edge *edge, const struct
 void announce_enqueued(struct agenda *agenda, struct job *job) {
   lock_take(&job->lock);
   job->enqueued = true;
-  struct edge *waiting = job->on_enqueue;
-  job->on_enqueue = NULL;
+  struct edge *waiting = PEEK(job->on_enqueue);
+  POKE(job->on_enqueue, NULL);
   lock_drop(&job->lock);
   release_edges(agenda, waiting, &job->is.spot);
 }
@@ -77,11 +82,12 @@ void announce_enqueued(struct agenda *agenda, struct job *job) {
 void announce_finished(struct agenda *agenda, struct job *job) {
   lock_take(&job->lock);
   job_set_generation(job, 0);
-  struct edge *on_enqueue = job->on_enqueue;
+  struct edge *on_enqueue = PEEK(job->on_enqueue);
   struct edge *on_finish = job->on_finish;
   bool wanted = job->wanted;
   bool awaited = job->awaited;
-  job->on_enqueue = job->on_finish = NULL;
+  POKE(job->on_enqueue, NULL);
+  job->on_finish = NULL;
   job->enqueued = job->wanted = job->awaited = false;
   lock_drop(&job->lock);
   if (wanted) atomic_fetch_sub(&job->is.domain->wanted, 1);

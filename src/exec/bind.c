@@ -83,14 +83,13 @@ static bool is_plainly_on_host(const struct job *job) {
 }
 
 static struct binder binder_for(struct agenda *agenda, struct job *job) {
-  return (struct binder){
-      .planner = {.transfer = plan_transfer,
-                  .follow = plan_follow,
-                  .job = job_ticket(job),
-                  .device = device_of(job),
-.ends_first = is_plainly_on_host(job)},
-      .agenda = agenda,
-      .job = job};
+  return (struct binder){.planner = {.transfer = plan_transfer,
+                                     .follow = plan_follow,
+                                     .job = job_ticket(job),
+                                     .device = device_of(job),
+                                     .ends_first = is_plainly_on_host(job)},
+                         .agenda = agenda,
+                         .job = job};
 }
 
 /* ---- Reserving ---- */
@@ -288,7 +287,8 @@ static bool bind_to_resting_homes(struct job *job) {
 }
 
 bool bind_memory(struct agenda *agenda, struct job *job) {
-  if (is_plainly_on_host(job) && job->is.kind != JOB_FREE && bind_to_resting_homes(job)) return true;
+  if (is_plainly_on_host(job) && job->is.kind != JOB_FREE && bind_to_resting_homes(job))
+    return true;
   struct binder binder = binder_for(agenda, job);
   binder.planner.is_tentative = !is_plainly_on_host(job);
   bool reserved = true;

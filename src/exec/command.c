@@ -148,9 +148,15 @@ static irt_status add_aligned_buffer(struct job *job, const irt_arg *arg, size_t
   return IRT_OK;
 }
 
+static void warm_views(const irt_command *command) {
+  for (size_t i = 0; i < command->arg_count; i++)
+    if (command->args[i].dmem) view_warm(command->args[i].dmem);
+}
+
 static irt_status add_kernel_args(struct job *job, const irt_command *command) {
   const irt_kernel_desc *desc = command->kernel->desc;
   TRY(expect_args(command, desc->param_count));
+  warm_views(command);
   unsigned operands_used = (unsigned)desc->param_count;
   for (size_t i = 0; i < desc->param_count; i++) {
     const irt_arg *arg = &command->args[i];

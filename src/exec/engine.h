@@ -53,6 +53,8 @@ struct irt_runtime {
   struct host_pool host;
 
   alignas(CACHE_LINE) _Atomic uint64_t submitted; /* tasks */
+  _Atomic uint64_t finished_seen;    /* spares submitters the line that workers write */
+  _Atomic uint64_t finished_through; /* every task up to this number has finished */
   alignas(CACHE_LINE) _Atomic uint64_t finished;
   atomic_uint chores; /* unfinished jobs that stand for no task, leases aside */
   _Atomic size_t held_bytes, window_bytes;

@@ -89,7 +89,20 @@ static void count_as_finished(irt_runtime *runtime, const struct job *job) {
     bell_ring(&runtime->bell);
 }
 
-void finish(struct agenda *agenda, struct job *job) {
+void warm_for_finish(const struct job *job) {
+  warm_to_write(job);
+  warm_to_write(job->is.kernel);
+  warm_to_write(job->is.spot.device);
+  warm_to_write(&job->runtime->finished);
+  warm_to_write(&job->shard->returned);
+  EACH_ACCESS (access, job) warm_to_write(access->view);
+  const struct edge *edge = atomic_load(&job->on_enqueue);
+  if (!edge) return;
+  warm_to_read(edge->next);
+  warm_to_write(edge->later);
+}
+
+void finish_for_successors(struct agenda *agenda, struct job *job) {
   irt_runtime *runtime = agenda->runtime;
   struct cause *cause = job_cause(job);
   if (cause)
@@ -105,6 +118,14 @@ void finish(struct agenda *agenda, struct job *job) {
   if (job->is.admitted) gate_leave(agenda, job);
   placement_end(&runtime->machine, job, &agenda->jobs);
   announce_finished(agenda, job);
-  count_as_finished(runtime, job);
+}
+
+void finish_for_runtime(struct job *job) {
+  count_as_finished(job->runtime, job);
   job_release(job);
+}
+
+void finish(struct agenda *agenda, struct job *job) {
+  finish_for_successors(agenda, job);
+  finish_for_runtime(job);
 }

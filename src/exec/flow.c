@@ -54,29 +54,49 @@ static bool is_brief(const struct job *job) {
   }
 }
 
-static void perform_and_finish(struct agenda *agenda, struct job *job) {
+static void run_here(struct job *job) {
   heed_abandonment(job);
-  if (job_try_start(job)) {
-    if (agenda->runtime->observed) observe_start(job);
-    irt_status status = perform_on_host(job);
-    if (status != IRT_OK) flow_fail(job, status);
-  }
+  if (!job_try_start(job)) return;
+  if (job->runtime->observed) observe_start(job);
+  irt_status status = perform_on_host(job);
+  if (status != IRT_OK) flow_fail(job, status);
+}
+
+static void perform_and_finish(struct agenda *agenda, struct job *job) {
+  run_here(job);
   finish(agenda, job);
 }
 
-static void start_in_pool(struct agenda *agenda, struct job *job) {
-  struct host_pool *pool = &agenda->runtime->host;
-  struct shift *shift = agenda->shift;
-  const struct job *kept = shift ? shift->kept : NULL;
+/* The workers have enough to do, and the job is in this core's cache. One that is not timed is
+ * known to take a few microseconds at most. */
+static bool is_better_run_here(const struct agenda *agenda, const struct job *job) {
+  return !agenda->shift && job->is.small && !job->is.timed &&
+         PEEK(agenda->runtime->host.backlogged);
+}
+
+static bool is_outranked(const struct agenda *agenda, const struct job *job) {
+  const struct job *kept = agenda->shift ? agenda->shift->kept : NULL;
   int priority = job->is.item.priority;
-  if (is_brief(job) && priority >= PEEK(pool->top_priority) &&
-      (!kept || priority >= kept->is.item.priority)) {
+  return priority < PEEK(agenda->runtime->host.top_priority) ||
+         (kept && priority < kept->is.item.priority);
+}
+
+/* While a core is free a thread keeps its last job, so that the first need not wait for the rest.
+ */
+static bool is_worth_keeping(const struct agenda *agenda) {
+  if (!agenda->shift || agenda->shift->kept) return false;
+  return !agenda->jobs.top || !PEEK(agenda->runtime->host.free_cores);
+}
+
+static void start_in_pool(struct agenda *agenda, struct job *job) {
+  if ((is_brief(job) || is_better_run_here(agenda, job)) && !is_outranked(agenda, job)) {
     job->is.cores = 1;
+    job->is.brief |= job->is.small;
     perform_and_finish(agenda, job);
-  } else if (shift && !kept) {
-    shift->kept = job;
+  } else if (is_worth_keeping(agenda)) {
+    agenda->shift->kept = job;
   } else {
-    host_push(pool, job);
+    host_push(&agenda->runtime->host, job);
   }
 }
 
@@ -178,6 +198,7 @@ static bool step(struct agenda *agenda, struct job *job) {
   case STAGE_ORDER:
     return await_edges(job, UNTIL_ENQUEUED);
   case STAGE_TAKE_TURN:
+    job_prune_edges(job);
     return !job->is.commutes || take_turn(job);
   case STAGE_PLACE:
     return place(agenda, job);
@@ -206,6 +227,10 @@ static bool step(struct agenda *agenda, struct job *job) {
   }
 }
 
+static void warm_arguments(const struct job *job) {
+  WARM_ITEMS(job->operands, job->operands.count);
+}
+
 void flow_run(struct agenda *agenda) {
   for (unsigned carried = 0; agenda->jobs.top; carried++) {
     if (agenda->shift && carried == LONG_CASCADE) {
@@ -213,6 +238,8 @@ void flow_run(struct agenda *agenda) {
       agenda->shift = NULL;
     }
     struct job *job = job_of_item(heap_pop(&agenda->jobs));
+    warm_arguments(job);
+    if (agenda->jobs.top) warm_arguments(job_of_item(agenda->jobs.top));
     while (step(agenda, job)) continue;
   }
 }
@@ -225,6 +252,12 @@ void flow_resume(struct job *job) {
 
 void flow_perform(struct job *job, struct shift *shift) {
   struct agenda agenda = {.runtime = job->runtime, .shift = shift};
-  perform_and_finish(&agenda, job);
-  flow_run(&agenda);
+  job_warm(job);
+  warm_arguments(job);
+  warm_to_read(PEEK(job->on_enqueue));
+  run_here(job);
+  warm_for_finish(job);
+  finish_for_successors(&agenda, job);
+  flow_run(&agenda); /* first, since other threads may be idle for want of these */
+  finish_for_runtime(job);
 }

@@ -57,6 +57,13 @@ void announce_finished(struct agenda *agenda, struct job *job);
 /* Lets go of all that the job holds, and tells those who wait. */
 void finish(struct agenda *agenda, struct job *job);
 
+/* Its two halves. */
+void finish_for_successors(struct agenda *agenda, struct job *job);
+void finish_for_runtime(struct job *job);
+
+/* For a job that was handed from one thread to another. */
+void warm_for_finish(const struct job *job);
+
 /* Lets go of the views, replicas, kernel and edges. */
 void release_holdings(struct job *job);
 

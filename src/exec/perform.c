@@ -235,6 +235,12 @@ static irt_status perform_briefly(const struct job *job) {
   return status;
 }
 
+static bool was_surprising(const struct job *job) {
+  float seconds = job->is.seconds, predicted = job->is.predicted;
+  if (job->is.brief) return seconds > 100 * predicted;
+  return job->is.kernel && (seconds > 1.5F * predicted || predicted > 1.5F * seconds);
+}
+
 irt_status perform_on_host(struct job *job) {
   if (!job->is.timed)
     return job->is.brief && job->is.kernel ? perform_briefly(job)
@@ -242,7 +248,7 @@ irt_status perform_on_host(struct job *job) {
   job->is.start = irt_now();
   irt_status status = perform((struct outlet){0}, job);
   job->is.seconds = (float)(irt_now() - job->is.start);
-  job->is.teaches |= job->is.brief && job->is.seconds > 100 * job->is.predicted;
+  job->is.teaches |= was_surprising(job);
   return status;
 }
 

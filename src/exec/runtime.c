@@ -37,7 +37,8 @@ static irt_status set_up(irt_runtime *runtime, const irt_config *config) {
   policies_init(&runtime->policies);
   if (config->threads > MAX_THREADS)
     return irt_fail(IRT_INVALID, "the host has at most %d threads", MAX_THREADS);
-  TRY(host_init(&runtime->host, config->threads ? config->threads : usable_cores()));
+  TRY(workers_init(&runtime->host, config->threads ? config->threads : usable_cores(),
+                   &runtime->bell));
   TRY(copy_setting(config->cache_dir, &runtime->backend_config.cache_dir));
   TRY(copy_setting(config->compiler, &runtime->backend_config.compiler));
   if (config->cache_dir && asprintf(&runtime->model_dir, "%s/models", config->cache_dir) < 0) {
@@ -134,7 +135,7 @@ void irt_destroy(irt_runtime *runtime) {
   for (unsigned i = 0; i < runtime->domain_count; i++) domain_stop(runtime->domains[i]);
   struct courier *courier = runtime->courier;
   if (courier) courier->dismiss(courier);
-  host_destroy(&runtime->host);
+  workers_destroy(&runtime->host);
   failures_flush(&runtime->failures);
   recorder_close(runtime->recorder);
   policies_destroy(&runtime->policies);

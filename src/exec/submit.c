@@ -17,6 +17,7 @@ static void set_going(struct job *first, struct heap_item turn) {
 
 static irt_status put_in_order(struct ordering *task) {
   task->ticket = job_ticket(task->tail);
+  task->finished_through = atomic_load(&task->pool->runtime->finished_through);
   task->risks_deadlock = leases_matter_to;
   irt_status status = order_task(task);
   if (task->joins) set_going(task->joins, (struct heap_item){0});
@@ -79,6 +80,7 @@ static inline irt_status submit(irt_runtime *runtime, const irt_task_desc *desc,
 }
 
 irt_status irt_submit(irt_runtime *runtime, const irt_task_desc *desc, irt_task *handle) {
+  if (desc->command_count) warm_to_write(desc->commands->kernel);
   TRY(refuse_in_host_function("submit"));
   TRY(wait_for_room_in_window(runtime, desc->holds_bytes));
   return submit(runtime, desc, handle, false);

@@ -7,10 +7,8 @@
 #include <math.h>
 #include <sched.h>
 
-/* A waiter spins for about what a sleep would cost. While an accelerator or a network works, only
- * polling finds its end, so the waiter goes on for longer and then naps for a share of the time it
- * has waited. */
-static const double SPIN_SECONDS = 50e-6;
+/* A waiter spins as a worker does. While an accelerator or a network works, only polling finds its
+ * end, so the waiter goes on for longer and then naps for a share of the time it has waited. */
 static const double POLLING_SECONDS = 2e-3;
 static const double SHORTEST_NAP = 20e-6;
 static const double LONGEST_NAP = 1e-3;
@@ -76,8 +74,10 @@ static bool run_inbox(struct goal *goal) {
 
 static bool help_host(struct goal *goal) {
   struct host_pool *pool = &goal->runtime->host;
+  const struct job *takeable = PEEK(pool->takeable);
   /* A thread that runs a long kernel could not draw. */
-  if (!PEEK(pool->takeable) || goal->runtime->shows_progress) return false;
+  if (!takeable || goal->runtime->shows_progress) return false;
+  job_warm(takeable);
   struct shift shift = {.only_short_jobs = goal->heeds_interrupt};
   struct job *job = host_take(pool, &shift);
   if (!job) return false;
@@ -147,7 +147,7 @@ static double longest_sleep(const struct goal *goal) {
 /* While every core has a kernel, a message is in no hurry, and each waking would interrupt one. */
 static irt_status pause_for(struct goal *goal, double waited, struct polling polling) {
   bool core_to_spare = PEEK(goal->runtime->host.free_cores) > 0;
-  if (waited < SPIN_SECONDS && core_to_spare)
+  if (core_to_spare && host_is_worth_spinning_for(&goal->runtime->host, waited))
     cpu_relax();
   else if (!polling.accelerators && !polling.network)
     return sleep_on(goal, longest_sleep(goal));
@@ -207,13 +207,22 @@ irt_status wait_until_started(struct ticket job) {
 
 irt_status wait_for_all(irt_runtime *runtime) {
   TRY(refuse_inherited(runtime));
-  return pursue(&(struct goal){.kind = ALL_FINISHED, .runtime = runtime});
+  uint64_t submitted = atomic_load(&runtime->submitted);
+  TRY(pursue(&(struct goal){.kind = ALL_FINISHED, .runtime = runtime}));
+  atomic_store(&runtime->finished_through, submitted);
+  return IRT_OK;
+}
+
+static bool window_is_full(irt_runtime *runtime) {
+  if (PEEK(runtime->submitted) - PEEK(runtime->finished_seen) < WINDOW) return false;
+  POKE(runtime->finished_seen, PEEK(runtime->finished));
+  return unfinished_tasks(runtime) >= WINDOW;
 }
 
 irt_status wait_for_room_in_window(irt_runtime *runtime, size_t bytes) {
   TRY(refuse_inherited(runtime));
-  bool full = unfinished_tasks(runtime) >= WINDOW ||
-              (bytes && PEEK(runtime->held_bytes) > PEEK(runtime->window_bytes));
+  bool full =
+      window_is_full(runtime) || (bytes && PEEK(runtime->held_bytes) > PEEK(runtime->window_bytes));
   if (!full || is_holding_jobs_up(runtime)) return IRT_OK;
   irt_status status = pursue(&(struct goal){.kind = WINDOW_OPEN, .runtime = runtime});
   return status == IRT_DEADLOCK ? IRT_OK : status;

@@ -3,6 +3,7 @@
 #define IRT_BUFFER_H
 
 #include "base/fork.h"
+#include "base/warm.h"
 #include "memory/regions.h"
 #include "memory/replica.h"
 
@@ -101,6 +102,15 @@ void buffer_release(struct buffer *buffer);
 
 /* Lets go of all the memory, and of a claim on borrowed addresses. */
 void buffer_vacate(struct buffer *buffer);
+
+/* For a view that is about to be ordered. */
+static inline void view_warm(const irt_dmem *view) {
+  warm_to_write(view);
+  warm_to_read(&view->box);
+  warm_to_write(view->buffer);
+  warm_to_read(&view->buffer->reductions);
+  warm_to_read(&view->buffer->rests);
+}
 
 static inline irt_dmem *view_retain(irt_dmem *view) {
   ref_take(&view->refs);

@@ -189,9 +189,9 @@ static const struct device *earliest_of(const struct machine *machine, const str
   return (job->is.kernel ? try_another(job->is.kernel, options, count, best) : best)->device;
 }
 
-/* Nothing beats running at once on the calling thread, and asking costs more than such a task. */
-static bool is_brief_at_home(const struct machine *machine, const struct job *job) {
-  if (!prediction_is_brief(predict(machine, job, machine->host))) return false;
+/* No accelerator launches as quickly, and asking costs more than such a task. */
+static bool is_tiny_at_home(const struct machine *machine, const struct job *job) {
+  if (!prediction_is_surely_under(predict(machine, job, machine->host), TINY_SECONDS)) return false;
   return seconds_until_ready(job->is.head) == 0 && !predict_missing_bytes(job, machine->host);
 }
 
@@ -201,7 +201,7 @@ irt_device_set select_earliest(struct machine *machine, irt_policy *policy, cons
   if (offered & machine->primary) offered &= machine->primary;
   if (!(offered & (offered - 1))) return offered;
   irt_device_set host = offered & device_as_set(machine->host);
-  if (host && is_brief_at_home(machine, job)) return host;
+  if (host && is_tiny_at_home(machine, job)) return host;
   EACH_ACCESS (access, job) habit_look(machine, access->view);
   const struct device *device = earliest_of(machine, job, offered);
   EACH_ACCESS (access, job) habit_note(access->view, access->mode, device);

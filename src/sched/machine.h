@@ -13,7 +13,7 @@ struct device {
   _Atomic uint64_t finished;
   _Atomic uint64_t load; /* unfinished jobs in the low half, and their cores in the high half */
 
-  unsigned index;    /* IRT_MAX_DEVICES for a host that is not among the devices */
+  alignas(CACHE_LINE) unsigned index; /* IRT_MAX_DEVICES for a host that is not among the devices */
   unsigned hardware; /* which of a kernel's variants it runs; logical copies share it */
   unsigned cores;    /* 1 on an accelerator, which takes jobs as a whole */
   bool is_cpu;

@@ -1,13 +1,14 @@
 #include "sched/placement.h"
 
 #include "sched/model.h"
+#include "sched/policy.h"
 #include "sched/predict.h"
 
 /* A kernel is timed until its model is settled. After that short ones are only sampled, since two
  * clock readings or events would be much of their cost. */
 enum { HOST_SAMPLING = 64, ACCELERATOR_SAMPLING = 1024 };
 static const float ALWAYS_TIMED_ON_HOST = 5e-6F;
-static const float ALWAYS_TIMED_ON_ACCELERATOR = 200e-6F;
+static const float ALWAYS_TEACHES = 200e-6F;
 
 /* ---- Loads ---- */
 
@@ -22,13 +23,20 @@ static bool is_idle(const struct device *device) {
   return atomic_load(&device->load) >> 32 < device->cores;
 }
 
-static bool worth_timing(const struct job *job, struct prediction prediction) {
+static bool worth_learning_from(const struct job *job, struct prediction prediction) {
   bool on_host = device_is_host(job->is.device);
   if (prediction.samples < MODEL_WINDOW || PEEK(job_model(job)->in_doubt)) return true;
-  if (prediction.seconds > (on_host ? ALWAYS_TIMED_ON_HOST : ALWAYS_TIMED_ON_ACCELERATOR))
-    return true;
+  if (prediction.seconds > ALWAYS_TEACHES) return true;
   return (scramble(job_number(job)) >> 32 &
           ((on_host ? HOST_SAMPLING : ACCELERATOR_SAMPLING) - 1)) == 0;
+}
+
+/* A model that all workers wrote to after each job would hold them up. So on the host, a job of
+ * middling length teaches only if it is sampled or its time is a surprise. */
+static void choose_timing(struct job *job, struct prediction prediction) {
+  job->is.teaches = worth_learning_from(job, prediction);
+  job->is.timed |= job->is.teaches ||
+                   (device_is_host(job->is.device) && prediction.seconds > ALWAYS_TIMED_ON_HOST);
 }
 
 /* For a device that works in host memory, the host copies and fills. */
@@ -38,19 +46,25 @@ static void put_on(struct job *job, struct device *device) {
   job->is.domain = on_host ? NULL : device->domain;
 }
 
+/* Nothing would ask for the load, which all the workers would have to take turns to count. */
+static bool has_no_choice(const struct machine *machine, const struct job *job) {
+  return machine->count == 1 && !machine->oracle && PEEK(job->is.head->is.policy->builtin);
+}
+
 static void load_onto(struct machine *machine, struct job *job, struct device *device) {
-  bool is_stretch = job->is.kind == JOB_STRETCH; /* on the host, all its kernels are brief */
+  bool is_stretch = job->is.kind == JOB_STRETCH; /* on the host, all its kernels are tiny */
   struct prediction prediction = is_stretch
                                      ? (struct prediction){.seconds = job->is.predicted, .cores = 1}
                                      : predict(machine, job, device);
   put_on(job, device);
   job->is.predicted = prediction.seconds;
-  job->is.teaches = job->is.kind == JOB_KERNEL && !machine->oracle && worth_timing(job, prediction);
-  job->is.timed |= job->is.teaches;
+  if (job->is.kind == JOB_KERNEL && !machine->oracle) choose_timing(job, prediction);
   job->is.brief = device_is_host(device) && (is_stretch || prediction_is_brief(prediction));
   if (job->is.brief) return; /* it never stands in a queue */
+  job->is.small = prediction_is_small(prediction);
   job->is.may_be_long = job->is.kind == JOB_KERNEL && !prediction_is_short(prediction);
   job->is.weight = prediction.cores;
+  if (job->is.small && has_no_choice(machine, job)) return;
   job->is.spot.device = device;
   job->is.spot.due = TALLY(device->placed, nanoseconds_of(job)) + nanoseconds_of(job);
   TALLY(device->load, load_of(job));
@@ -149,7 +163,7 @@ irt_status placement_place(struct machine *machine, struct job *job, bool *place
 
 void placement_end(struct machine *machine, struct job *job, struct heap *ready) {
   struct device *device = job->is.device;
-  if (!job->is.weight) return;
+  if (!job->is.spot.device) return;
   TALLY(device->finished, nanoseconds_of(job));
   atomic_fetch_sub(&device->load, load_of(job));
   if (atomic_load(&machine->offered_jobs)) feed(machine, device, ready);

@@ -18,10 +18,22 @@ struct prediction predict(const struct machine *machine, const struct job *job,
 /* For a kernel that is placed on the host, by what is known now. */
 float predict_on_one_core(const struct job *job);
 
+/* Under this, a kernel on the host is cheaper than a launch, or a graph's step of its own. */
+static const float TINY_SECONDS = 1.5e-6F;
+
+static inline bool prediction_is_surely_under(struct prediction prediction, float seconds) {
+  return prediction.samples >= MODEL_WINDOW && prediction.cores == 1 &&
+         prediction.seconds < seconds;
+}
+
 /* On the host: handing the kernel to another thread would cost more than running it. */
 static inline bool prediction_is_brief(struct prediction prediction) {
-  return prediction.samples >= MODEL_WINDOW && prediction.cores == 1 &&
-         prediction.seconds < 1.5e-6F;
+  return prediction_is_surely_under(prediction, 0.5e-6F);
+}
+
+/* On the host: the kernel is far shorter than the turns that threads take on a shared core. */
+static inline bool prediction_is_small(struct prediction prediction) {
+  return prediction.runs && prediction.cores == 1 && prediction.seconds < 200e-6F;
 }
 
 /* A user would not notice an interrupt being put off for it. */

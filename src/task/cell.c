@@ -42,9 +42,15 @@ void cell_drop_finished(struct cell *cell) {
   cell->sharers.count = kept;
 }
 
-static irt_status follow_sharers(struct job *job, const struct cell *cell) {
+/* An old ticket's slot has served other jobs since, so it is probably in another core's cache. */
+static irt_status follow(const struct ordering *ordering, struct job *job, struct ticket earlier) {
+  return earlier.generation > ordering->finished_through ? job_follow(job, earlier, false) : IRT_OK;
+}
+
+static irt_status follow_sharers(const struct ordering *ordering, struct job *job,
+                                 const struct cell *cell) {
   for (unsigned i = 0; i < cell->sharers.count; i++)
-    TRY(job_follow(job, cell->sharers.items[i], false));
+    TRY(follow(ordering, job, cell->sharers.items[i]));
   return IRT_OK;
 }
 
@@ -66,7 +72,7 @@ static irt_status make_room_for_sharer(struct ordering *ordering, struct cell *c
     return ARRAY_RESERVE(cell->sharers, cell->sharers.count + 1);
   struct job *join;
   TRY(new_join(ordering, &join));
-  TRY(follow_sharers(join, cell));
+  TRY(follow_sharers(ordering, join, cell));
   cell->sharers.count = 0;
   ARRAY_APPEND(cell->sharers) = job_ticket(join);
   return IRT_OK;
@@ -91,8 +97,8 @@ irt_status cells_collapse(struct ordering *ordering, struct regions *map, const 
   TRY(new_join(ordering, &readers));
   TRY(regions_cut(map, box));
   EACH_CELL (cell, cursor, map, box) {
-    TRY(job_follow(writers, cell->writer, false));
-    TRY(follow_sharers(cell->commuting ? writers : readers, cell));
+    TRY(follow(ordering, writers, cell->writer));
+    TRY(follow_sharers(ordering, cell->commuting ? writers : readers, cell));
     TRY(ARRAY_RESERVE(cell->sharers, 1));
   }
   EACH_CELL (cell, cursor, map, box) {
@@ -113,8 +119,8 @@ static irt_status change_group(struct ordering *ordering, struct cell *cell) {
   if (cell->sharers.count) {
     struct job *join;
     TRY(new_join(ordering, &join));
-    TRY(job_follow(join, cell->writer, false));
-    TRY(follow_sharers(join, cell));
+    TRY(follow(ordering, join, cell->writer));
+    TRY(follow_sharers(ordering, join, cell));
     cell->writer = job_ticket(join);
     cell->sharers.count = 0;
   }
@@ -139,9 +145,9 @@ static irt_status note_lineage(struct job *job, const struct cell *cell,
 irt_status cell_gather(struct ordering *ordering, struct cell *cell, const struct operand *access) {
   if (ordering->traced) TRY(note_lineage(ordering->head, cell, access));
   if (changes_group(cell, access)) TRY(change_group(ordering, cell));
-  TRY(job_follow(ordering->head, cell->writer, false));
+  TRY(follow(ordering, ordering->head, cell->writer));
   return access_shares(access) ? make_room_for_sharer(ordering, cell)
-                               : follow_sharers(ordering->head, cell);
+                               : follow_sharers(ordering, ordering->head, cell);
 }
 
 static bool last_shared_by(const struct cell *cell, struct ticket task) {

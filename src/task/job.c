@@ -6,7 +6,7 @@
 /* Neighbouring regions mostly name the same few jobs. A duplicate further back only costs time. */
 enum { EDGES_COMPARED = 8 };
 
-enum { MOST_BYTES_KEPT = 1024 };
+enum { MOST_BYTES_KEPT = 32 * sizeof(struct edge) };
 
 const struct cause job_started;
 
@@ -25,15 +25,41 @@ static struct job *job_make(struct job_pool *pool, struct job_shard *shard) {
   return job;
 }
 
+/* Others have had the idle jobs, so the next two are fetched by stages. */
+static struct job *take_idle(struct job_shard *shard) {
+  struct job *job = shard->idle;
+  if (!job && PEEK(shard->returned)) job = atomic_exchange(&shard->returned, NULL);
+  if (!job) return NULL;
+  const struct job *next = shard->idle = job->next;
+  if (!next) return job;
+  WARM_ITEMS(next->operands, next->operands.count);
+  warm_to_write(next->edges.items);
+  if (next->next) job_warm(next->next);
+  return job;
+}
+
+static void give_back(struct job *job) {
+  struct job_shard *shard = job->shard;
+  if (pthread_equal(job->maker, pthread_self())) {
+    lock_take(&shard->lock);
+    job->next = shard->idle;
+    shard->idle = job;
+    lock_drop(&shard->lock);
+  } else {
+    job->next = PEEK(shard->returned);
+    while (!atomic_compare_exchange_weak(&shard->returned, &job->next, job)) continue;
+  }
+}
+
 struct job *job_new(struct job_pool *pool, enum job_kind kind) {
   struct job_shard *shard = &pool->shards[(scramble(pthread_self()) >> 32) % JOB_SHARDS];
   lock_take(&shard->lock);
-  struct job *job = shard->idle;
-  if (job) shard->idle = job->next;
+  struct job *job = take_idle(shard);
   lock_drop(&shard->lock);
   if (!job) job = job_make(pool, shard);
   if (!job) return NULL;
   clear_small(&job->is, sizeof job->is);
+  job->maker = pthread_self();
   job->is.kind = kind;
   job->is.head = job;
   job->operands.count = job->lineage.count = 0;
@@ -65,10 +91,7 @@ void job_release(struct job *job) {
   if (job->is.head != job) job_release(job->is.head);
   if (job_cause(job)) cause_release(job_cause(job));
   trim(job);
-  lock_take(&job->shard->lock);
-  job->next = job->shard->idle;
-  job->shard->idle = job;
-  lock_drop(&job->shard->lock);
+  give_back(job);
 }
 
 void job_pool_destroy(struct job_pool *pool) {
@@ -143,6 +166,17 @@ void job_drop_edges(struct job *job) {
     if (job->edges.items[i].carries_failure)
       job_release(job_of_ticket(job->edges.items[i].earlier));
   job->edges.count = 0;
+}
+
+void job_prune_edges(struct job *job) {
+  unsigned kept = 0;
+  for (unsigned i = 0; i < job->edges.count; i++) {
+    const struct edge *edge = &job->edges.items[i];
+    if (!edge->carries_failure && !edge->spot.stream) continue;
+    if (kept != i) job->edges.items[kept] = *edge;
+    kept++;
+  }
+  job->edges.count = kept;
 }
 
 /* ---- Outcome ---- */

@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/heap.h"
 #include "base/ticket.h"
+#include "base/warm.h"
 #include "memory/coherence.h"
 #include "task/kernel.h"
 
@@ -117,9 +118,10 @@ struct job {
   struct slot slot;
   struct lock lock;
   bool enqueued;
-  bool wanted;  /* a job waits for its end, so its domain is hurried */
-  bool awaited; /* a thread sleeps until its end */
-  struct edge *on_enqueue, *on_finish;
+  bool wanted;                       /* a job waits for its end, so its domain is hurried */
+  bool awaited;                      /* a thread sleeps until its end */
+  _Atomic(struct edge *) on_enqueue; /* the job's own thread may peek at it */
+  struct edge *on_finish;
 
   atomic_uint refs; /* one until it finishes, and one for each handle and failure-carrying edge */
   atomic_uint blockers;
@@ -131,8 +133,17 @@ struct job {
     enum job_kind kind;
     enum job_stage stage;
     struct heap_item item; /* its sequence is the task's number */
-    struct job *head;      /* the task's first job; the others hold references to it */
-    struct job *lead;      /* of a head, or a job that moves: what the policy is shown */
+
+    /* The host's pool reads these under its lock, so they share a cache line with `item`. */
+    float predicted;
+    unsigned weight;  /* cores that it would like, which count in its device's load */
+    unsigned cores;   /* that it leased on the host */
+    bool brief;       /* a kernel that is run by whichever thread finds it ready */
+    bool small;       /* see prediction_is_small */
+    bool may_be_long; /* too long for a waiter that can be interrupted to run */
+
+    struct job *head; /* the task's first job; the others hold references to it */
+    struct job *lead; /* of a head, or a job that moves: what the policy is shown */
     irt_device_set offered;
     irt_policy *policy; /* of a head */
     irt_kernel *kernel;
@@ -146,14 +157,10 @@ struct job {
     struct device *device; /* NULL for a transfer */
     struct domain *domain; /* NULL on the host */
     struct spot spot;
-    double start;                  /* like `seconds`, known only if `timed` */
-    float predicted, seconds;      /* the second is measured only if `timed` */
-    unsigned weight;               /* cores counted in its device's load; 0 if it is not counted */
-    unsigned cores;                /* that it leased on the host */
+    double start; /* this and `seconds` are known only if `timed` */
+    float seconds;
     unsigned first_edge;           /* of those that the next wait is for */
     bool is_task;                  /* the last job of a task, which stands for it */
-    bool brief;                    /* a kernel that is run by whichever thread finds it ready */
-    bool may_be_long;              /* too long for a waiter that can be interrupted to run */
     bool admitted;                 /* counted in its domain's look-ahead */
     bool unpinned;                 /* a copy to or from host memory that is not pinned */
     bool launched;                 /* all of it is in a stream */
@@ -182,6 +189,16 @@ struct job {
   ARRAY_OF(struct edge) edges;
   ARRAY_OF(char) text;
   ARRAY_OF(uint64_t) lineage; /* for a trace: the tasks that it follows, finished or not */
+
+  /* While it is in a stream, under the domain's lock. */
+  struct job *next, *next_marked;
+  void *start_event, *end_event;
+
+  irt_runtime *runtime;
+  struct job_shard *shard;
+  pthread_t maker; /* of its present life */
+  uint64_t lives;
+
   union {
     irt_range range;
     struct transfer transfer;
@@ -200,15 +217,7 @@ struct job {
       size_t variable_count; /* in `text` */
     } stretch;
   };
-
-  /* While it is in a stream, under the domain's lock. */
-  struct job *next, *next_marked;
-  void *start_event, *end_event;
-
-  irt_runtime *runtime;
-  struct job_shard *shard;
   struct job *next_made;
-  uint64_t lives;
 };
 
 enum { JOB_SHARDS = 8 };
@@ -218,6 +227,7 @@ struct job_pool {
   struct job_shard {
     alignas(CACHE_LINE) struct lock lock;
     struct job *idle, *made;
+    alignas(CACHE_LINE) _Atomic(struct job *) returned; /* by other threads, which need no lock */
   } shards[JOB_SHARDS];
   irt_runtime *runtime;
 };
@@ -226,6 +236,11 @@ struct job_pool {
 struct job *job_new(struct job_pool *pool, enum job_kind kind);
 void job_release(struct job *job);
 void job_pool_destroy(struct job_pool *pool);
+
+/* For a job that this thread is about to work on. */
+static inline void job_warm(const struct job *job) {
+  warm_bytes_to_write(job, offsetof(struct job, range) + sizeof job->range);
+}
 
 static inline struct job *job_retain(struct job *job) {
   ref_take(&job->refs);
@@ -287,6 +302,9 @@ irt_status job_depend(struct job *job, struct ticket earlier);
 irt_status job_note_lineage(struct job *job, struct ticket earlier);
 
 void job_drop_edges(struct job *job);
+
+/* Drops those that later stages have no use for, once all lead to enqueued or finished jobs. */
+void job_prune_edges(struct job *job);
 
 /* ---- Outcome ---- */
 

@@ -24,6 +24,7 @@ struct variant {
 /* The user's handle and each unfinished job that runs it hold references. */
 struct irt_kernel {
   atomic_uint refs;
+  char apart[CACHE_LINE]; /* every job changes the count, and only reads the rest */
   irt_runtime *runtime;
   irt_device_set devices; /* those with a version */
   irt_kernel_desc *desc;

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* Beyond this many buffers, a task's list of them is allocated and sorted by the library. */
-enum { FEW_BUFFERS = 16 };
+enum { FEW_BUFFERS = 32 };
 
 /* ---- The passes over a task's accesses ---- */
 

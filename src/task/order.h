@@ -12,6 +12,7 @@ struct ordering {
   struct job *head, *tail;
   struct ticket ticket; /* what later tasks follow */
   struct job_pool *pool;
+  uint64_t finished_through; /* tasks up to this number need not be looked at */
   /* Whether an edge that the buffer's data does not call for could lead to a held lease. */
   bool (*risks_deadlock)(irt_runtime *runtime, const struct buffer *buffer);
   bool traced;       /* the head's lineage is wanted */

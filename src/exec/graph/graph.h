@@ -31,7 +31,7 @@ struct graph_task {
   _Atomic(struct device *) device; /* of its latest run */
   atomic_uint streak;              /* runs in a row there */
   _Atomic float seconds;           /* predicted, for all its commands */
-  atomic_bool brief;
+  atomic_bool tiny;                /* each of them */
 };
 
 /* Vertices that follow one another, and run as one job or as the jobs of one task. */

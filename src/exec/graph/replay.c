@@ -6,6 +6,7 @@
 #include "exec/reduction.h"
 #include "exec/submit.h"
 #include "exec/wait.h"
+#include "sched/predict.h"
 
 #include <stdlib.h>
 
@@ -263,12 +264,16 @@ irt_status irt_graph_run(irt_graph *graph, const irt_run_desc *run, irt_task *ta
 
 /* ---- Learning from them ---- */
 
+static bool is_tiny(const struct job *job) {
+  return (job->is.brief || job->is.small) && job->is.predicted < TINY_SECONDS;
+}
+
 static void note_placement(struct graph_task *task, const struct job *job) {
   bool is_first = job->is.head == job;
   bool stayed = PEEK(task->device) == job->is.device;
   if (is_first) POKE(task->streak, stayed ? PEEK(task->streak) + 1 : 1);
   POKE(task->device, job->is.device);
-  POKE(task->brief, job->is.brief && (is_first || PEEK(task->brief)));
+  POKE(task->tiny, is_tiny(job) && (is_first || PEEK(task->tiny)));
   POKE(task->seconds, job->is.predicted + (is_first ? 0 : PEEK(task->seconds)));
 }
 

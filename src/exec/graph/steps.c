@@ -58,7 +58,7 @@ static struct device *settled_device(const irt_graph *graph, const struct graph_
   if (!device || !task->only_launches || now->observed || now->lost & device_as_set(device) ||
       !has_settled(graph, task) || !launches_plainly(graph, task, device))
     return NULL;
-  if (device_is_host(device)) return PEEK(task->brief) ? device : NULL;
+  if (device_is_host(device)) return PEEK(task->tiny) ? device : NULL;
   return device->node->in_host ? NULL : device;
 }
 

@@ -1,0 +1,103 @@
+/* The host's pool keeps its last core for the user's thread while jobs are small. These check that
+ * no job is left waiting for that thread. Each would hang if one were. */
+#include "support.h"
+
+#include <sched.h>
+#include <stdatomic.h>
+
+enum { TRAINING_RUNS = 12 };
+
+static irt_kernel *kernel;
+static atomic_uint runs, running, most_running;
+static uint32_t order[64];
+
+/* It takes too long to run where it is submitted, but is small. */
+static void take_a_moment(uint32_t *cell) {
+  unsigned now = ++running;
+  if (now > most_running) most_running = now;
+  for (double start = irt_now(); irt_now() - start < 20e-6;) continue;
+  running--;
+  unsigned turn = runs++;
+  if (turn < sizeof order / sizeof *order) order[turn] = *cell;
+}
+
+static void submit_small(irt_dmem *cell, int priority) {
+  irt_task_release(submit_as((irt_task_desc){.priority = priority},
+                             (irt_command){IRT_COMMAND_KERNEL, .kernel = kernel, ARGS(R(cell))}));
+}
+
+static void start_with_trained_kernel(unsigned threads) {
+  running = 0;
+  start_host(threads);
+  irt_kernel_version version = {
+      .backend = "openmp", .form = IRT_FORM_FUNCTION, .function = (void (*)(void))take_a_moment};
+  irt_kernel_desc desc = {.name = "moment",
+                          .params = &(irt_param){.name = "cell"},
+                          .param_count = 1,
+                          .versions = &version,
+                          .version_count = 1};
+  require(irt_kernel_create(runtime, &desc, &kernel));
+  irt_dmem *cell = new_array(1);
+  for (int i = 0; i < TRAINING_RUNS; i++) {
+    submit_small(cell, 0);
+    require(irt_synchronize(runtime));
+  }
+  runs = most_running = 0;
+}
+
+static irt_status announce_and_block(void *user, void *const *data) {
+  running++;
+  return block(user, data);
+}
+
+static void hold_a_worker(sem_t *gate) {
+  sem_init(gate, 0, 0);
+  irt_task_release(submit(CALL(announce_and_block, .user = gate)));
+  while (!running) sched_yield();
+}
+
+static void a_small_job_passes_a_blocked_worker(void) {
+  sem_t gate;
+  start_with_trained_kernel(2);
+  hold_a_worker(&gate);
+  submit_small(new_array(1), 0);
+  while (!runs) sched_yield();
+  sem_post(&gate);
+  CHECK_OK(irt_synchronize(runtime));
+  irt_destroy(runtime);
+}
+
+static void the_last_worker_joins_if_the_user_never_waits(void) {
+  start_with_trained_kernel(2);
+  irt_dmem *cell = new_array(1);
+  for (unsigned submitted = 0; most_running < 2; sched_yield())
+    for (; submitted - runs < 1000; submitted++) submit_small(cell, 0);
+  CHECK_OK(irt_synchronize(runtime));
+  CHECK(most_running == 2);
+  irt_destroy(runtime);
+}
+
+static void queued_jobs_go_by_priority_and_then_in_order(void) {
+  enum { COUNT = 60, PRIORITIES = 3, EACH = COUNT / PRIORITIES, IN_A_ROW = 4 };
+  sem_t gate;
+  unsigned given[PRIORITIES] = {0};
+  start_with_trained_kernel(1);
+  hold_a_worker(&gate);
+  for (unsigned i = 0; i < COUNT; i++) {
+    unsigned rank = i / IN_A_ROW % PRIORITIES;
+    irt_dmem *cell = new_array(1);
+    CHECK_OK(irt_dmem_set(cell, 0, &(uint32_t){rank * EACH + given[rank]++}));
+    submit_small(cell, -(int)rank);
+  }
+  sem_post(&gate);
+  CHECK_OK(irt_synchronize(runtime));
+  for (unsigned i = 0; i < COUNT; i++) CHECK(order[i] == i);
+  irt_destroy(runtime);
+}
+
+int main(void) {
+  RUN(a_small_job_passes_a_blocked_worker);
+  RUN(the_last_worker_joins_if_the_user_never_waits);
+  RUN(queued_jobs_go_by_priority_and_then_in_order);
+  return check_summary();
+}
