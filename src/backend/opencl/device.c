@@ -143,6 +143,12 @@ void opencl_describe(void *handle, unsigned index, irt_hardware *hardware) {
 
 /* ---- Contexts ---- */
 
+irt_status opencl_stream_finish(void *handle) {
+  const opencl_stream *stream = handle;
+  cl_int error = stream->api->clFinish(stream->queue);
+  return error == CL_SUCCESS ? IRT_OK : opencl_lost(error);
+}
+
 static irt_status identify(opencl_context *context, cl_platform_id platform) {
   static const cl_uint properties[] = {CL_DEVICE_NAME, CL_DEVICE_VERSION, CL_DRIVER_VERSION,
                                        CL_DEVICE_EXTENSIONS};

@@ -1,34 +1,9 @@
-/* The OpenCL back end's table, errors, streams and events. */
+/* The OpenCL back end's table, streams and events. */
 #include "backend/opencl/opencl.h"
 
 #include "backend/backends.h"
 
 #include <stdlib.h>
-
-/* ---- Errors ---- */
-
-static const char *error_name(cl_int error) {
-#define NAME(name, value)                                                                          \
-  case name:                                                                                       \
-    return #name;
-  switch (error) {
-    OPENCL_ERRORS(NAME)
-  default:
-    return "driver error";
-  }
-#undef NAME
-}
-
-irt_status opencl_fail(cl_int error, const char *action) {
-  bool memory = error == CL_MEM_OBJECT_ALLOCATION_FAILURE || error == CL_OUT_OF_HOST_MEMORY;
-  return irt_fail(memory ? IRT_NO_MEMORY : IRT_DRIVER_FAILED, "OpenCL could not %s: %s (%d)",
-                  action, error_name(error), error);
-}
-
-static irt_status lost(cl_int error) {
-  return irt_fail(IRT_DEVICE_LOST, "work on an OpenCL device failed: %s (%d)", error_name(error),
-                  error);
-}
 
 /* ---- Streams ---- */
 
@@ -63,12 +38,6 @@ static void stream_destroy(void *handle) {
   free(stream);
 }
 
-irt_status opencl_stream_finish(void *handle) {
-  const opencl_stream *stream = handle;
-  cl_int error = stream->api->clFinish(stream->queue);
-  return error == CL_SUCCESS ? IRT_OK : lost(error);
-}
-
 /* ---- Events ---- */
 
 typedef struct opencl_event {
@@ -83,7 +52,7 @@ static irt_status enqueue_marker(const opencl_stream *stream, cl_event *marker) 
   cl_int error = stream->api->clFlush(stream->queue);
   if (error == CL_SUCCESS) return IRT_OK;
   stream->api->clReleaseEvent(*marker);
-  return lost(error);
+  return opencl_lost(error);
 }
 
 static irt_status event_record(void *handle, bool timed, void **recorded) {
@@ -119,7 +88,7 @@ static irt_status is_complete(const opencl_api *api, cl_event event, bool *compl
       api->clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
   if (error == CL_SUCCESS && state < 0) error = state;
   *complete = state == CL_COMPLETE;
-  return error == CL_SUCCESS ? IRT_OK : lost(error);
+  return error == CL_SUCCESS ? IRT_OK : opencl_lost(error);
 }
 
 static irt_status event_poll(void *handle, void *polled, bool *finished) {

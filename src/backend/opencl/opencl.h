@@ -43,6 +43,8 @@ typedef struct opencl_stream {
   foreign_stream foreign;
 } opencl_stream;
 
+/* error.c */
+irt_status opencl_lost(cl_int error);
 /* Reports `error` from `action`, which completes "OpenCL could not". */
 irt_status opencl_fail(cl_int error, const char *action);
 
@@ -50,15 +52,13 @@ static inline irt_status opencl_check(cl_int error, const char *action) {
   return error == CL_SUCCESS ? IRT_OK : opencl_fail(error, action);
 }
 
-/* opencl.c */
-irt_status opencl_stream_finish(void *handle);
-
 /* device.c */
 irt_status opencl_load(const irt_backend_config *config, void **handle, unsigned *count);
 void opencl_unload(void *handle);
 void opencl_describe(void *handle, unsigned index, irt_hardware *hardware);
 irt_status opencl_open(void *handle, unsigned index, void **opened);
 void opencl_close(void *handle);
+irt_status opencl_stream_finish(void *handle);
 
 /* program.c */
 irt_status opencl_build(void *handle, const irt_kernel_desc *kernel,
