@@ -279,6 +279,7 @@ static irt_status bind_views(struct binder *binder, bool *reserved) {
 static bool bind_to_resting_homes(struct job *job) {
   irt_device_set device = device_of(job);
   EACH_ACCESS (access, job) {
+    if (access->replica) return false; /* it is bound again, after a device was lost */
     access->replica = coherence_resting_home(access->view, access->mode, access->alignment, device);
     if (!access->replica) return false;
     access->at_home = true;

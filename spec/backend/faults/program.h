@@ -222,8 +222,8 @@ static void compute(void) {
   add(ON_SECOND, C, WRAPPED);
   add(ON_HOST, B, C);
   add_to_column(ON_FIRST, B, INPUT);
-  add_to_column(ON_HOST, C, A);
   copy(ON_SECOND, A, B);
+  add_to_column(ON_HOST, C, A);
   fill(ON_FIRST, Q, 77);
   reduce(ON_FIRST, INPUT);
   reduce(ON_SECOND, INPUT);

@@ -104,6 +104,14 @@ static void one_driver_call(void) { sweep(1, (struct plan){.layer = target->laye
 
 static void a_loss_at_any_call(void) { CHECK(sweep(3, (struct plan){.loses_device = true}) > 0); }
 
+/* The host job that waited for the copy is bound again. Only ASan sees a leak, so it skips none. */
+static void a_loss_at_any_download(void) {
+  struct plan plan = {.call = "cuMemcpyDtoHAsync_v2", .loses_device = true};
+  struct outcome outcome = {.met_fault = true};
+  for (plan.nth = 1; outcome.met_fault; plan.nth++) CHECK((outcome = run_once(plan)).is_right);
+  CHECK(plan.nth > 2);
+}
+
 /* The engine tries again. */
 static void one_device_allocation(void) {
   CHECK(sweep(1, (struct plan){.layer = target->layer, .call = target->allocation}) == 0);
@@ -129,6 +137,7 @@ int main(void) {
     RUN(no_fault);
     RUN(one_driver_call);
     if (target->layer == NO_LAYER) RUN(a_loss_at_any_call);
+    if (target == targets) RUN(a_loss_at_any_download);
     RUN(one_device_allocation);
     RUN(device_allocations_from_one_on);
     RUN(one_host_allocation);
