@@ -38,7 +38,38 @@ table.insert(package.loaders, 1, function(name)
 end)
 require %q]]
 
+-- As `luarocks.loader` does, which the commands of installed rocks start with.
+local ASKING_THE_REST = [[
+local function ask_the_rest(name)
+  for _, other in ipairs(package.loaders) do
+    local chunk = other ~= ask_the_rest and other(name)
+    if type(chunk) == "function" then
+      return chunk
+    end
+  end
+end
+table.insert(package.loaders, 1, ask_the_rest)
+require "iris"]]
+
+local RELOADING = [[
+require "iris"
+local count = #package.loaders
+package.loaded["iris.luajit"], package.loaded["iris.sdr"] = nil, nil
+require "iris.sdr"
+assert(#package.loaders == count)]]
+
+local BROKEN = [[
+package.path = %q .. "/?.lua;" .. package.path
+require "iris"
+print(select(2, pcall(require, "iris.broken")))
+print(package.loaders[1] "iris.sdr")]]
+
 describe("under LuaJIT", function()
+  it("the test for it reads no global that another Lua lacks", function()
+    local strict = "setmetatable(_G, { __index = function(_, name) error(name) end })"
+    assert.equal("", shell.lua(strict .. 'require "iris"').stderr)
+  end)
+
   it("no module loops over `next` by name, which would go unnoticed", function()
     local found =
       shell.run { "grep", "-rnE", "--include=*.lua", "\\<in next\\>", "lua", "bindings" }
@@ -69,6 +100,23 @@ describe("under LuaJIT", function()
       local order = shell.lua(LOADING:format(entry)).stdout:gsub("iris.need ", "")
       assert.equal(entry .. " iris.luajit", order:match("^%S+ %S+"))
     end
+  end)
+
+  it("the library loads beside a searcher that asks the others", function()
+    assert.equal("", shell.lua(ASKING_THE_REST).stderr)
+  end)
+
+  it("reloading adds no second searcher", function()
+    assert.equal("", shell.lua(RELOADING).stderr)
+  end)
+
+  it("a module that does not compile is reported, and the next is still found", function()
+    local dir = files.temp_dir()
+    finally(function()
+      files.remove(dir)
+    end)
+    files.write(files.make_dir(dir .. "/iris") .. "/broken.lua", "end")
+    assert.matches("broken.lua:1: .*\nfunction: ", shell.lua(BROKEN:format(dir)).stdout)
   end)
 
   it("a module that is missing is still reported with the places that were searched", function()

@@ -1,6 +1,7 @@
 -- LuaJIT's compiler can end a loop over `pairs` early (docs/install.md). So each function of ours
 -- that names `pairs` is left to the interpreter, as its module is loaded. Every way into the
 -- library requires this first.
+local jit = package.loaded.jit -- a host may forbid reading a global that is not set
 if not jit then
   return
 end
@@ -25,16 +26,38 @@ local function interpret_loops(code)
   end
 end
 
----Finds nothing of its own, and leaves it to the other searchers to say what is missing.
-local function search(name)
-  for _, other in ipairs(name:find("^iris%.") and searchers or {}) do
-    local chunk = other ~= search and other(name)
+local function find_chunk(name)
+  for _, searcher in ipairs(searchers) do
+    local chunk = searcher(name)
     if type(chunk) == "function" then
-      if util.funcinfo(chunk).bytecodes then
-        interpret_loops(chunk)
-      end
       return chunk
     end
+  end
+end
+
+-- Another searcher may ask all the rest too, as that of LuaRocks does.
+local is_searching = false
+
+---Finds nothing of its own, and leaves it to the other searchers to say what is missing.
+local function search(name)
+  if is_searching or not name:find("^iris%.") then
+    return nil
+  end
+  is_searching = true
+  local succeeded, found = pcall(find_chunk, name)
+  is_searching = false
+  if not succeeded then
+    error(found, 0)
+  elseif found and util.funcinfo(found).bytecodes then
+    interpret_loops(found)
+  end
+  return found
+end
+
+-- A host that reloads its modules runs this again.
+for _, other in ipairs(searchers) do
+  if type(other) == "function" and util.funcinfo(other).loc == util.funcinfo(search).loc then
+    return
   end
 end
 
