@@ -9,13 +9,14 @@ enum { TRAINING_RUNS = 12 };
 
 static irt_kernel *kernel;
 static atomic_uint runs, running, most_running;
+static _Atomic double moment;
 static uint32_t order[64];
 
 /* It takes too long to run where it is submitted, but is small. */
 static void take_a_moment(uint32_t *cell) {
   unsigned now = ++running;
   if (now > most_running) most_running = now;
-  for (double start = irt_now(); irt_now() - start < 20e-6;) continue;
+  for (double start = irt_now(); irt_now() - start < moment;) continue;
   running--;
   unsigned turn = runs++;
   if (turn < sizeof order / sizeof *order) order[turn] = *cell;
@@ -28,6 +29,7 @@ static void submit_small(irt_dmem *cell, int priority) {
 
 static void start_with_trained_kernel(unsigned threads) {
   running = 0;
+  moment = 20e-6;
   start_host(threads);
   irt_kernel_version version = {
       .backend = "openmp", .form = IRT_FORM_FUNCTION, .function = (void (*)(void))take_a_moment};
@@ -77,6 +79,20 @@ static void the_last_worker_joins_if_the_user_never_waits(void) {
   irt_destroy(runtime);
 }
 
+/* Together they are predicted to take too little for that. */
+static void the_last_worker_joins_if_small_jobs_turn_long(void) {
+  enum { COUNT = 100 };
+  start_with_trained_kernel(2);
+  irt_dmem *cell = new_array(1);
+  moment = 20e-3;
+  for (int i = 0; i < COUNT; i++) submit_small(cell, 0);
+  while (most_running < 2 && runs < COUNT) sched_yield();
+  CHECK(most_running == 2);
+  moment = 0;
+  CHECK_OK(irt_synchronize(runtime));
+  irt_destroy(runtime);
+}
+
 static void queued_jobs_go_by_priority_and_then_in_order(void) {
   enum { COUNT = 60, PRIORITIES = 3, EACH = COUNT / PRIORITIES, IN_A_ROW = 4 };
   sem_t gate;
@@ -98,6 +114,7 @@ static void queued_jobs_go_by_priority_and_then_in_order(void) {
 int main(void) {
   RUN(a_small_job_passes_a_blocked_worker);
   RUN(the_last_worker_joins_if_the_user_never_waits);
+  RUN(the_last_worker_joins_if_small_jobs_turn_long);
   RUN(queued_jobs_go_by_priority_and_then_in_order);
   return check_summary();
 }

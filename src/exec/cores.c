@@ -68,6 +68,8 @@ void cores_give_back(struct host_pool *pool, struct shift *shift) {
   POKE(pool->free_cores, PEEK(pool->free_cores) + shift->cores);
   pool->running--;
   pool->running_large -= !shift->for_small_job;
+  pool->unattended_seconds += shift->unforeseen_seconds;
+  shift->unforeseen_seconds = 0;
   shift->cores = 0;
 }
 

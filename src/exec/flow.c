@@ -257,6 +257,8 @@ void flow_perform(struct job *job, struct shift *shift) {
   warm_to_read(PEEK(job->on_enqueue));
   run_here(job);
   warm_for_finish(job);
+  if (shift && job->is.small && job->is.seconds > SMALL_SECONDS)
+    shift->unforeseen_seconds += job->is.seconds;
   finish_for_successors(&agenda, job);
   flow_run(&agenda); /* first, since other threads may be idle for want of these */
   finish_for_runtime(job);

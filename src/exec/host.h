@@ -19,7 +19,8 @@ struct shift {
   struct shift *next_idle;
   struct job *kept; /* a job that it made ready, and would like to run itself */
   unsigned cores;
-  bool for_small_job; /* it leased them */
+  float unforeseen_seconds; /* in jobs that were taken for small, and were not */
+  bool for_small_job;       /* it leased the cores */
   bool is_worker;
   bool only_short_jobs; /* it is a waiter that must stay interruptible */
   bool searching;

@@ -32,8 +32,10 @@ static inline bool prediction_is_brief(struct prediction prediction) {
 }
 
 /* On the host: the kernel is far shorter than the turns that threads take on a shared core. */
+static const float SMALL_SECONDS = 200e-6F;
+
 static inline bool prediction_is_small(struct prediction prediction) {
-  return prediction.runs && prediction.cores == 1 && prediction.seconds < 200e-6F;
+  return prediction.runs && prediction.cores == 1 && prediction.seconds < SMALL_SECONDS;
 }
 
 /* A user would not notice an interrupt being put off for it. */
