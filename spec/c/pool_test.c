@@ -2,6 +2,8 @@
  * no job is left waiting for that thread. Each would hang if one were. */
 #include "support.h"
 
+#include "exec/engine.h"
+
 #include <sched.h>
 #include <stdatomic.h>
 
@@ -111,10 +113,27 @@ static void queued_jobs_go_by_priority_and_then_in_order(void) {
   irt_destroy(runtime);
 }
 
+static void a_waiter_that_draws_progress_works_if_no_thread_can_start(void) {
+  pthread_attr_t usual, impossible;
+  pthread_getattr_default_np(&usual);
+  pthread_attr_init(&impossible);
+  pthread_attr_setstacksize(&impossible, SIZE_MAX / 4);
+  start_host(2);
+  runtime->shows_progress = true; /* as on a terminal */
+  pthread_setattr_default_np(&impossible);
+  CHECK_OK(irt_task_wait(submit(CALL(increment, ARGS(RW(new_array(1)))))));
+  CHECK(runtime->host.stillborn > 0);
+  pthread_setattr_default_np(&usual);
+  pthread_attr_destroy(&usual);
+  pthread_attr_destroy(&impossible);
+  irt_destroy(runtime);
+}
+
 int main(void) {
   RUN(a_small_job_passes_a_blocked_worker);
   RUN(the_last_worker_joins_if_the_user_never_waits);
   RUN(the_last_worker_joins_if_small_jobs_turn_long);
   RUN(queued_jobs_go_by_priority_and_then_in_order);
+  RUN(a_waiter_that_draws_progress_works_if_no_thread_can_start);
   return check_summary();
 }

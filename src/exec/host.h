@@ -48,7 +48,8 @@ struct host_pool {
   atomic_uint free_cores;
 
   alignas(CACHE_LINE) unsigned cores;
-  unsigned spawned, stillborn;
+  unsigned spawned;
+  atomic_uint stillborn;
   struct worker *workers;
   const struct bell *users; /* on which their threads sleep */
   sem_t wake;

@@ -75,8 +75,8 @@ static bool run_inbox(struct goal *goal) {
 static bool help_host(struct goal *goal) {
   struct host_pool *pool = &goal->runtime->host;
   const struct job *takeable = PEEK(pool->takeable);
-  /* A thread that runs a long kernel could not draw. */
-  if (!takeable || goal->runtime->shows_progress) return false;
+  /* A thread that runs a long kernel could not draw, but there may be no other to run it. */
+  if (!takeable || (goal->runtime->shows_progress && !PEEK(pool->stillborn))) return false;
   job_warm(takeable);
   struct shift shift = {.only_short_jobs = goal->heeds_interrupt};
   struct job *job = host_take(pool, &shift);
