@@ -20,6 +20,8 @@ static struct starpu_codelet codelet = {.cpu_funcs = {run_task},
 
 void runtime_run(void (*program)(void), output outputs[MAX_TASKS]) {
   bench_require(starpu_init(NULL) == 0, "StarPU did not start");
+  bench_require((int)starpu_cpu_worker_get_count() >= starpu_get_env_number("STARPU_NCPU"),
+                "StarPU has fewer workers than were asked for");
   for (int i = 0; i < MAX_TASKS; i++)
     starpu_variable_data_register(&handles[i], STARPU_MAIN_RAM, (uintptr_t)&outputs[i],
                                   sizeof(output));

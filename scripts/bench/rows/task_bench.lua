@@ -17,15 +17,31 @@ local function confined(programs, cores)
   return programs
 end
 
+---StarPU is built for a fixed number of cores, and silently uses no more. Debian's has 4.
+---@param cores integer
+---@return bench.Program[]
+local function starpu_on(cores)
+  -- Its submitter runs no tasks, so it may be better off with a core to itself. One worker could
+  -- never pass half of the peak of two cores.
+  local programs = confined(starpu("metg_starpu", { cores, cores > 2 and cores - 1 or nil }), cores)
+  local first = programs[1]
+  if not first.absent then
+    local succeeded, problem = pcall(program.run, first, { "trivial" }, 0.001, {})
+    if not succeeded and tostring(problem):find("fewer workers") then
+      for _, entry in ipairs(programs) do
+        entry.absent = ("StarPU was not configured with --enable-maxcpus=%d"):format(cores)
+      end
+    end
+  end
+  return programs
+end
+
 local rows = {}
 for _, cores in ipairs { 2, 16 } do
   local ours = confined({ program.built { label = "lua-iris", file = "metg_iris" } }, cores)
   local tbb = program.built { label = "oneTBB", file = "metg_tbb", needs = "oneTBB (libtbb-dev)" }
-  -- StarPU's submitter runs no tasks, so it may be better off with a core to itself. One worker
-  -- could never pass half of the peak of two cores.
-  local workers = { cores, cores > 2 and cores - 1 or nil }
   local peers = {
-    { "starpu", confined(starpu("metg_starpu", workers), cores), 0.2 },
+    { "starpu", starpu_on(cores), 0.2 },
     { "openmp", confined(openmp("metg_", { cores }), cores), 1 },
     { "tbb", confined({ tbb }, cores) },
   }
