@@ -50,24 +50,15 @@ static void make_idle(struct host_pool *pool, struct shift *shift) {
   pool->idle_count++;
 }
 
-/* Lists those that get a job, and those whose spinning would take a core from a kernel. */
-static struct shift *serve_idle(struct host_pool *pool) {
-  struct shift *served = NULL;
+/* Hands out jobs, and dismisses those whose spinning would take a core from a kernel. */
+static void serve_idle(struct host_pool *pool) {
   for (struct shift *shift; (shift = pool->idle); pool->idle_count--) {
+    if (pool->ready_count) warm_to_write(shift);
     struct job *job = lease_first(pool, shift);
-    if (!job && pool->idle_count <= PEEK(pool->free_cores)) break;
-    shift->kept = job;
+    if (!job && pool->idle_count <= PEEK(pool->free_cores)) return;
     pool->idle = shift->next_idle;
-    shift->next_idle = served;
-    served = shift;
-  }
-  return served;
-}
-
-static void stir(struct shift *served) {
-  for (struct shift *next; served; served = next) {
-    next = served->next_idle;
-    atomic_store_explicit(&served->idle, false, memory_order_release);
+    shift->kept = job;
+    atomic_store_explicit(&shift->idle, false, memory_order_release);
   }
 }
 
@@ -91,7 +82,7 @@ static bool needs_another_worker(const struct host_pool *pool, const struct job 
 }
 
 static void publish_and_unlock(struct host_pool *pool) {
-  struct shift *served = serve_idle(pool);
+  serve_idle(pool);
   struct job *first = job_of_item(pool->ready.top);
   bool takeable = first && cores_for(pool, first, pool->ready_count - 1);
   POKE(pool->takeable, takeable ? first : NULL);
@@ -102,7 +93,6 @@ static void publish_and_unlock(struct host_pool *pool) {
     workers_rouse_and_unlock(pool);
   else
     lock_drop(&pool->lock);
-  stir(served);
 }
 
 static void lock_pool(struct host_pool *pool) {

@@ -3,7 +3,6 @@
 #include "exec/flow.h"
 
 #include <limits.h>
-#include <sched.h>
 #include <stdlib.h>
 
 static bool is_idle(const struct shift *shift) {
@@ -15,7 +14,6 @@ static struct job *spin_for_job(struct host_pool *pool, struct shift *shift) {
   double start = irt_now();
   while (is_idle(shift) && host_is_worth_spinning_for(pool, irt_now() - start)) cpu_relax();
   if (is_idle(shift)) host_withdraw(pool, shift);
-  while (is_idle(shift)) sched_yield(); /* it was served, and is about to be told */
   struct job *given = shift->kept;
   shift->kept = NULL;
   return given;
