@@ -18,3 +18,9 @@ static void back_off(unsigned attempt) {
 void lock_contended(struct lock *lock) {
   for (unsigned attempt = 0; PEEK(lock->held) || !lock_try(lock); attempt++) back_off(attempt);
 }
+
+void lock_take_patiently(struct lock *lock) {
+  enum { PAUSES = 24 };
+  for (unsigned attempt = 0; PEEK(lock->held) || !lock_try(lock); attempt++)
+    for (unsigned i = 0; i < (attempt < SPINS ? PAUSES : 1); i++) back_off(attempt);
+}

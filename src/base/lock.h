@@ -11,6 +11,9 @@ struct lock {
 
 void lock_contended(struct lock *lock);
 
+/* Looks at the lock seldom, so that others get it sooner. */
+void lock_take_patiently(struct lock *lock);
+
 static inline void cpu_relax(void) {
 #if defined(__x86_64__) || defined(__i386__)
   __builtin_ia32_pause();

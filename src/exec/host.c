@@ -3,7 +3,7 @@
 
 #include <limits.h>
 
-enum { BACKLOG_FOR_A_CORE = 8 };
+enum { BACKLOG_FOR_A_CORE = 8, FEW_CORES = 4 };
 
 /* ---- The queue; all under the lock ---- */
 
@@ -96,8 +96,9 @@ static void publish_and_unlock(struct host_pool *pool) {
 }
 
 static void lock_pool(struct host_pool *pool) {
-  warm_to_write(&pool->takeable);
   lock_take(&pool->lock);
+  warm_to_write(&pool->ready);
+  warm_to_write(&pool->takeable);
 }
 
 void host_push(struct host_pool *pool, struct job *job) {
@@ -118,7 +119,10 @@ struct job *host_take(struct host_pool *pool, struct shift *shift) {
     shift->kept->is.cores = 1;
     return take_kept(shift);
   }
-  lock_pool(pool);
+  if (shift->is_worker && !shift->kept && pool->cores > FEW_CORES)
+    lock_take_patiently(&pool->lock); /* those who bring jobs go first */
+  else
+    lock_pool(pool);
   cores_give_back(pool, shift);
   struct job *job = choose(pool, shift);
   pool->searching -= shift->searching;

@@ -28,8 +28,9 @@ struct shift {
 
 /* `lock` is a leaf, and guards all the plain fields. The atomic ones are written under it. */
 struct host_pool {
-  alignas(CACHE_LINE) struct lock lock;
-  bool stopping;
+  alignas(CACHE_LINE) struct lock lock; /* apart, since those who wait for it keep reading it */
+
+  alignas(CACHE_LINE) bool stopping;
   unsigned ready_count;
   struct heap ready;
   struct job *latest; /* to be queued, while it is */
