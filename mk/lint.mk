@@ -35,7 +35,7 @@ lint-web:
 	@biome check --error-on-warnings $(web_files)
 
 lint-shell:
-	@shellcheck $(shell_files)
+	@shellcheck -x $(shell_files)
 
 # With a relative metapath it finds no standard library.
 typecheck:
