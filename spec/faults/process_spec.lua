@@ -348,6 +348,7 @@ describe("Ctrl-C", function()
     output [[
       local x = iris.dmem("int", 1)
       local task = c_kernel "add_after_gate"(nil, x)
+      c "wait_until_inside"() -- or the waiter might run it, since it has been short before
       iris.host(function() c "press_ctrl_c"() for _ = 1, 10 do tostring(x) end end)
       assert(select(2, pcall(function() task:wait() end)):find "interrupted")
       c "open_gate"()
