@@ -31,10 +31,7 @@ static struct heap_item *meld_siblings(struct heap_item *first) {
   return top;
 }
 
-void heap_push(struct heap *heap, struct heap_item *item) {
-  item->child = item->sibling = NULL;
-  heap->top = meld(heap->top, item);
-}
+void heap_push(struct heap *heap, struct heap_item *item) { heap_push_near(heap, item, NULL); }
 
 void heap_push_near(struct heap *heap, struct heap_item *item, struct heap_item *near) {
   item->child = item->sibling = NULL;

@@ -3,7 +3,7 @@
 #include <sched.h>
 #include <time.h>
 
-enum { SPINS = 128, YIELDS = 256 };
+enum { SPINS = 128, YIELDS = 256, PATIENT_PAUSES = 24 };
 
 /* The holder may have lost its core, or be inside a slow driver call, so patience has stages. */
 static void back_off(unsigned attempt) {
@@ -15,12 +15,11 @@ static void back_off(unsigned attempt) {
     nanosleep(&(struct timespec){.tv_nsec = 20000}, NULL);
 }
 
-void lock_contended(struct lock *lock) {
-  for (unsigned attempt = 0; PEEK(lock->held) || !lock_try(lock); attempt++) back_off(attempt);
+static void spin_for(struct lock *lock, unsigned pauses) {
+  for (unsigned attempt = 0; PEEK(lock->held) || !lock_try(lock); attempt++)
+    for (unsigned i = 0; i < (attempt < SPINS ? pauses : 1); i++) back_off(attempt);
 }
 
-void lock_take_patiently(struct lock *lock) {
-  enum { PAUSES = 24 };
-  for (unsigned attempt = 0; PEEK(lock->held) || !lock_try(lock); attempt++)
-    for (unsigned i = 0; i < (attempt < SPINS ? PAUSES : 1); i++) back_off(attempt);
-}
+void lock_contended(struct lock *lock) { spin_for(lock, 1); }
+
+void lock_take_patiently(struct lock *lock) { spin_for(lock, PATIENT_PAUSES); }

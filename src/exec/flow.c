@@ -81,8 +81,7 @@ static bool is_outranked(const struct agenda *agenda, const struct job *job) {
          (kept && priority < kept->is.item.priority);
 }
 
-/* While a core is free a thread keeps its last job, so that the first need not wait for the rest.
- */
+/* While a core is free a thread keeps only its last job, so that the others start sooner. */
 static bool is_worth_keeping(const struct agenda *agenda) {
   if (!agenda->shift || agenda->shift->kept) return false;
   return !agenda->jobs.top || !PEEK(agenda->runtime->host.free_cores);

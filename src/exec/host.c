@@ -25,12 +25,6 @@ static struct job *lease_first(struct host_pool *pool, struct shift *shift) {
   return first;
 }
 
-static struct job *take_kept(struct shift *shift) {
-  struct job *kept = shift->kept;
-  shift->kept = NULL;
-  return kept;
-}
-
 static struct job *choose(struct host_pool *pool, struct shift *shift) {
   struct job *kept = take_kept(shift);
   if (kept && kept->is.item.priority >= PEEK(pool->top_priority) &&

@@ -26,6 +26,12 @@ struct shift {
   bool searching;
 };
 
+static inline struct job *take_kept(struct shift *shift) {
+  struct job *kept = shift->kept;
+  shift->kept = NULL;
+  return kept;
+}
+
 /* `lock` is a leaf, and guards all the plain fields. The atomic ones are written under it. */
 struct host_pool {
   alignas(CACHE_LINE) struct lock lock; /* apart, since those who wait for it keep reading it */

@@ -14,9 +14,7 @@ static struct job *spin_for_job(struct host_pool *pool, struct shift *shift) {
   double start = irt_now();
   while (is_idle(shift) && host_is_worth_spinning_for(pool, irt_now() - start)) cpu_relax();
   if (is_idle(shift)) host_withdraw(pool, shift);
-  struct job *given = shift->kept;
-  shift->kept = NULL;
-  return given;
+  return take_kept(shift);
 }
 
 /* False when the pool stops. */

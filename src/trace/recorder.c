@@ -3,6 +3,7 @@
 #include "base/blob.h"
 #include "base/lock.h"
 #include "base/thread.h"
+#include "base/warm.h"
 #include "trace/chrome.h"
 #include "trace/history.h"
 
@@ -142,7 +143,7 @@ void recorder_add(struct recorder *recorder, const struct full_record *record) {
   char *bytes = blob_extend(&recorder->pending, size);
   if (bytes) {
     pack(bytes, &header, record);
-    __builtin_prefetch(bytes + 4 * (size_t)CACHE_LINE, 1); /* the writer's core had it last */
+    warm_to_write(bytes + 4 * (size_t)CACHE_LINE); /* the writer's core had it last */
   }
   lock_drop(&recorder->lock);
   if (before == 0 || (before < BATCH_BYTES && before + size >= BATCH_BYTES))
