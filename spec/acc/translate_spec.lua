@@ -14,19 +14,12 @@ describe("iris acc", function()
     files.remove(folder)
   end)
 
-  local function joined(first, second)
-    for _, word in ipairs(second) do
-      first[#first + 1] = word
-    end
-    return first
-  end
-
   local function acc(words)
-    return shell.run(joined({ shell.interpreter, "bin/iris", "acc", "-O0" }, words))
+    return shell.run(shell.extended({ shell.interpreter, "bin/iris", "acc", "-O0" }, words))
   end
 
   local function build(name, words)
-    local result = acc(joined({ "-o", folder .. "/" .. name }, words))
+    local result = acc(shell.extended({ "-o", folder .. "/" .. name }, words))
     assert.equal(0, result.status, result.stderr)
     return result.stderr
   end
@@ -36,9 +29,11 @@ describe("iris acc", function()
   end
 
   local function assert_same_as_plain(name, words)
-    shell.output(joined(joined({ "cc", "-w", "-o", folder .. "/plain" }, words), { "-lm" }))
+    shell.output(
+      shell.extended(shell.extended({ "cc", "-w", "-o", folder .. "/plain" }, words), { "-lm" })
+    )
     local expected = shell.output({ folder .. "/plain" })
-    assert.equal("", build(name, joined({ "--emit" }, words)))
+    assert.equal("", build(name, shell.extended({ "--emit" }, words)))
     for archs in (os.getenv("TEST_ARCHS") or "openmp"):gmatch("[^:]+") do
       assert.same({ status = 0, stdout = expected, stderr = "" }, run(name, archs))
     end

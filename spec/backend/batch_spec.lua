@@ -1,9 +1,10 @@
 -- Loops of short kernels, which the engine turns into CUDA graphs by itself.
+local setting = require "spec.support.setting"
 local shell = require "spec.support.shell"
 local suite = require "spec.conformance.suite"
 
-local SEED = tonumber(os.getenv "PROPERTY_SEED" or 1)
-local COUNT = tonumber(os.getenv "PROPERTY_COUNT" or 9)
+local SEED = setting("PROPERTY_SEED", 1)
+local COUNT = setting("PROPERTY_COUNT", 9)
 
 local function run(loops, env)
   env.IRIS_ARCHS, env.GPU_DOUBLE_TIDY = "openmp:cuda", 1

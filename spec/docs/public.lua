@@ -9,23 +9,20 @@ local linalg = require "iris.linalg"
 local markdown = require "spec.docs.markdown"
 local mpi = require "iris.mpi"
 local sdr = require "iris.sdr"
+local tables = require "iris.kernel.tables"
 
 local public = {}
 
 -- Takes lists, and strings of words. A word that starts with "-" takes that name out.
 local function names(...)
-  local set, list = {}, {}
+  local set = {}
   for _, part in ipairs { ... } do
     local words = type(part) == "table" and table.concat(part, " ") or part
     for sign, name in words:gmatch "(%-?)([%w_]+)" do
       set[name] = sign == "" or nil
     end
   end
-  for name in pairs(set) do
-    list[#list + 1] = name
-  end
-  table.sort(list)
-  return list
+  return tables.sorted_keys(set)
 end
 
 local function add(title, class, real, ...)

@@ -8,10 +8,7 @@ local files = require "spec.support.files"
 local mutate = require "spec.faults.fuzz.mutate"
 local names = require "iris.text.names"
 local readers = require "spec.faults.fuzz.readers"
-
-local function setting(name, default)
-  return assert(tonumber(os.getenv(name) or default), name .. " must be a number")
-end
+local setting = require "spec.support.setting"
 
 local FIRST_SEED, COUNT = setting("FUZZ_SEED", 1), setting("FUZZ_COUNT", 60)
 

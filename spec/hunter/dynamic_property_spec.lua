@@ -3,6 +3,7 @@ local Random = require "iris.dagger.random"
 local api = require "spec.api.support"
 local flow = require "iris.hunter.flow"
 local iris = require "iris"
+local setting = require "spec.support.setting"
 local support = require "spec.hunter.dynamic_support"
 
 local POLICIES = { "auto", "roundrobin", "random", "data", "depend", "sdq", "ftf", "block_cycle" }
@@ -77,7 +78,7 @@ describe("a simulation", function()
 
   it("keeps to every edge, time and core of a random workload that needs eviction", function()
     local evictions = 0
-    for seed = 1, tonumber(os.getenv("SEEDS") or 2 * #POLICIES) do
+    for seed = 1, setting("SEEDS", 2 * #POLICIES) do
       local random = Random.new(seed)
       local workload = { buffers = draw_buffers(random), tasks = {} }
       for number = 1, TASKS do

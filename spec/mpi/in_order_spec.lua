@@ -1,9 +1,10 @@
 -- The one guarantee, on several ranks. PROPERTY_SEED and PROPERTY_COUNT are as in spec/property.
 local program = require "spec.mpi.property.program"
+local setting = require "spec.support.setting"
 local support = require "spec.mpi.support"
 
-local FIRST_SEED = tonumber(os.getenv "PROPERTY_SEED" or 1)
-local COUNT = tonumber(os.getenv "PROPERTY_COUNT" or 6)
+local FIRST_SEED = setting("PROPERTY_SEED", 1)
+local COUNT = setting("PROPERTY_COUNT", 6)
 
 -- Parts of the large arrays are too long for a letter.
 local SMALL, LARGE = 1024, 6144

@@ -6,11 +6,8 @@ local iris = require "iris"
 local model = require "spec.property.model"
 local program = require "spec.property.program"
 local Random = require "spec.property.random"
+local setting = require "spec.support.setting"
 local suite = require "spec.conformance.suite"
-
-local function setting(name, default)
-  return assert(tonumber(os.getenv(name) or default), name .. " must be a number")
-end
 
 local FIRST_SEED, COUNT = setting("PROPERTY_SEED", 1), setting("PROPERTY_COUNT", 30)
 

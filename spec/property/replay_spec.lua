@@ -2,10 +2,11 @@
 local execute = require "spec.property.execute"
 local iris = require "iris"
 local program = require "spec.property.program"
+local setting = require "spec.support.setting"
 local suite = require "spec.conformance.suite"
 
-local FIRST_SEED = tonumber(os.getenv("PROPERTY_SEED") or 1)
-local COUNT, RUNS = tonumber(os.getenv("PROPERTY_COUNT") or 4), 9
+local FIRST_SEED = setting("PROPERTY_SEED", 1)
+local COUNT, RUNS = setting("PROPERTY_COUNT", 4), 9
 
 local function is_recordable(step)
   local submits = step.kind == "task" or step.kind == "host" or step.kind == "direct"

@@ -5,18 +5,11 @@ local shell = require "spec.support.shell"
 
 local confined = {}
 
-local function prefixed(prefix, argv)
-  for _, word in ipairs(argv) do
-    prefix[#prefix + 1] = word
-  end
-  return prefix
-end
-
 -- Root obeys permissions once it lacks this capability, and can still read a checkout of its own.
 local function obeying_modes(argv)
   local is_root = shell.output { "id", "-u" } == "0\n"
   local drop = { "setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override" }
-  return prefixed(is_root and drop or {}, argv)
+  return shell.extended(is_root and drop or {}, argv)
 end
 
 -- Only the command sees the small disk. The folder's files are put on it first, and are taken back.
@@ -32,7 +25,7 @@ local ON_FULL_DISK = [[
 
 -- The command runs in `disk`, which has no room but the bytes in the variable ROOM.
 local function on_full_disk(disk, argv)
-  return prefixed({ "unshare", "-rm", "sh", "-c", ON_FULL_DISK, "sh", disk }, argv)
+  return shell.extended({ "unshare", "-rm", "sh", "-c", ON_FULL_DISK, "sh", disk }, argv)
 end
 
 local function definer(reason, confine, probe)

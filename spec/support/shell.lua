@@ -1,8 +1,16 @@
 -- Runs child processes. Every word is quoted, so paths may hold anything.
+local tables = require "iris.kernel.tables"
+
 local shell = {}
 
 function shell.quote(word)
   return "'" .. tostring(word):gsub("'", [['\'']]) .. "'"
+end
+
+-- Adds `words` to `argv`, and returns that.
+function shell.extended(argv, words)
+  tables.append_all(argv, words)
+  return argv
 end
 
 local function take(path)
